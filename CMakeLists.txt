@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.25)
+project(wavescale VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "A simulation and replay testbed for load balance in MPI programs")
+
+option(WAVESCALE_TESTBED "Build the simulator and the wavescale command (needs SimGrid)" ${PROJECT_IS_TOP_LEVEL})
+option(WAVESCALE_TESTS "Build the tests and benchmarks" ${WAVESCALE_TESTBED})
+option(WAVESCALE_WERROR "Treat warnings as errors" OFF)
+set(WAVESCALE_CORPUS "" CACHE PATH "Folder of measured matrices and reference results, for extra tests")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# Fused multiply-adds would make archives differ between instruction sets.
+add_compile_options(-ffp-contract=off -fno-semantic-interposition
+                    -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+if(WAVESCALE_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+include(cmake/modules.cmake)
+find_package(fmt REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+
+add_subdirectory(codec)
+if(WAVESCALE_TESTBED)
+  add_subdirectory(sim)
+endif()
+if(WAVESCALE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

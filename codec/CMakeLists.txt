@@ -1,0 +1,4 @@
+add_subdirectory(base)
+add_subdirectory(comm)
+add_subdirectory(load)
+add_subdirectory(parallel)

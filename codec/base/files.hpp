@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <wavescale/base/bytes.hpp>
+
+namespace wavescale {
+
+/// An open file, read and written at explicit offsets, so threads and ranks can share it.
+class File {
+ public:
+  /// Throws InputError, with the path and the system's reason.
+  static File for_reading(const std::filesystem::path& path);
+  /// Creates the file if it is missing, and keeps what it holds. Throws InputError.
+  static File for_writing(const std::filesystem::path& path);
+
+  File(File&& other) noexcept;
+  File& operator=(File&& other) noexcept;
+  ~File();
+
+  std::uint64_t size() const;
+  /// Throws InputError if the file ends first.
+  void read_at(std::uint64_t offset, std::span<std::byte> bytes) const;
+  /// Throws Error, as on a full disk.
+  void write_at(std::uint64_t offset, ByteView bytes) const;
+
+ private:
+  File(const std::filesystem::path& path, int flags);
+
+  std::filesystem::path path_;
+  int descriptor_ = -1;
+};
+
+/// A file that takes its name only when it is whole, so a failure neither leaves half of one nor harms an
+/// older one.
+class StagedFile {
+ public:
+  explicit StagedFile(std::filesystem::path destination);
+  StagedFile(const StagedFile&) = delete;
+  StagedFile& operator=(const StagedFile&) = delete;
+  ~StagedFile();
+
+  void append(ByteView bytes);
+  void append(std::string_view text) { append(std::as_bytes(std::span(text))); }
+  void commit();
+
+ private:
+  std::filesystem::path destination_;
+  std::filesystem::path staged_;
+  File file_;
+  std::uint64_t size_ = 0;
+};
+
+/// The whole file, without a UTF-8 byte order mark. Throws InputError.
+std::string read_text(const std::filesystem::path& path);
+
+/// Replaces the file in one step.
+void write_text(const std::filesystem::path& path, std::string_view text);
+
+}  // namespace wavescale

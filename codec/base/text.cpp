@@ -1,0 +1,69 @@
+#include <algorithm>
+#include <cctype>
+#include <numeric>
+
+#include <fmt/format.h>
+
+#include <wavescale/base/text.hpp>
+
+namespace wavescale {
+namespace {
+
+constexpr std::string_view white_space = " \t\r\n";
+
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), std::size_t{0});
+  for (const char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t i = 1; i < row.size(); ++i) {
+      const std::size_t replaced = diagonal + (letter == to[i - 1] ? 0 : 1);
+      diagonal = row[i];
+      row[i] = std::min({replaced, row[i] + 1, row[i - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string lower_case(std::string_view text) {
+  std::string lowered(text);
+  std::ranges::transform(lowered, lowered.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  return lowered;
+}
+
+std::string_view trim(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(white_space), text.size()));
+  return text.substr(0, text.find_last_not_of(white_space) + 1);
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> pieces;
+  for (auto end = text.find(separator); end != std::string_view::npos; end = text.find(separator)) {
+    pieces.push_back(text.substr(0, end));
+    text.remove_prefix(end + 1);
+  }
+  pieces.push_back(text);
+  return pieces;
+}
+
+std::vector<std::string_view> split_words(std::string_view text) {
+  std::vector<std::string_view> words;
+  for (text = trim(text); !text.empty(); text = trim(text.substr(words.back().size()))) {
+    words.push_back(text.substr(0, text.find_first_of(white_space)));
+  }
+  return words;
+}
+
+std::string suggest(std::string_view unknown, std::span<const std::string> known) {
+  const std::string typed = lower_case(unknown);
+  const auto distance = [&](const std::string& name) { return edit_distance(typed, lower_case(name)); };
+  const auto closest = std::ranges::min_element(known, {}, distance);
+  if (closest != known.end() && distance(*closest) <= std::max<std::size_t>(1, (closest->size() + 1) / 3)) {
+    return fmt::format("did you mean \"{}\"?", *closest);
+  }
+  return fmt::format("choose from {}", fmt::join(known, ", "));
+}
+
+}  // namespace wavescale

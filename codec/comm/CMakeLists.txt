@@ -1,0 +1,1 @@
+wavescale_module(comm collectives.cpp values.cpp PUBLIC wavescale::base)

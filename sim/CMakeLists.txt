@@ -1,0 +1,3 @@
+find_package(nlohmann_json REQUIRED)
+
+add_subdirectory(cli)

@@ -1,0 +1,39 @@
+// Commands describe themselves as data, which keeps the slow CLI11 header in one file.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace wavescale::cli {
+
+enum class Exit : std::uint8_t { done = 0, failed = 1, bad_input = 2, unmet_expectation = 3 };
+
+struct Option {
+  /// "--name" for an option; a bare "NAME" for a positional argument, which is required.
+  std::string name;
+  std::variant<bool*, std::string*, std::optional<std::string>*, std::optional<double>*,
+               std::optional<std::int64_t>*, std::vector<std::string>*>
+      target;
+  std::string help;
+  bool required = false;
+};
+
+struct Command {
+  std::string name;
+  std::string summary;
+  std::string example;
+  /// Their targets are kept alive by `run`.
+  std::vector<Option> options;
+  std::function<Exit()> run;
+  std::vector<Command> subcommands;
+};
+
+/// Parses the arguments and runs the command that they name. Errors go to standard error; returns the exit
+/// status.
+int dispatch(const Command& program, int argc, char** argv);
+
+}  // namespace wavescale::cli

@@ -1,0 +1,9 @@
+#include <wavescale/cli/commands.hpp>
+
+int main(int argc, char** argv) {
+  using namespace wavescale::cli;
+  const Command program{.name = "wavescale",
+                        .summary = "A simulation and replay testbed for load balance in MPI programs",
+                        .subcommands = {}};
+  return dispatch(program, argc, argv);
+}

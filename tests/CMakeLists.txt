@@ -1,0 +1,31 @@
+find_package(Catch2 2.13 REQUIRED)
+find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
+include(Catch)
+
+add_subdirectory(support)
+
+# wavescale_test(NAME SOURCES... LINK libraries...) makes build/tests/NAME_test, and a CTest test of each case in it.
+function(wavescale_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LINK")
+  add_executable(${name}_test ${arg_UNPARSED_ARGUMENTS})
+  set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  target_link_libraries(${name}_test PRIVATE wavescale::support ${arg_LINK})
+  catch_discover_tests(${name}_test TEST_PREFIX ${name}.
+                       PROPERTIES TIMEOUT 300 SKIP_REGULAR_EXPRESSION "skipped: no corpus")
+endfunction()
+
+# wavescale_benchmark(NAME SOURCES... LINK libraries...) makes build/bench/NAME, which `./dev bench` runs.
+function(wavescale_benchmark name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LINK")
+  add_executable(${name}_bench ${arg_UNPARSED_ARGUMENTS})
+  set_target_properties(${name}_bench PROPERTIES OUTPUT_NAME ${name}
+                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+  target_link_libraries(${name}_bench PRIVATE wavescale::support ${arg_LINK})
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+list(TRANSFORM suites REPLACE "/.*" "")
+list(REMOVE_ITEM suites support)
+foreach(suite IN LISTS suites)
+  add_subdirectory(${suite})
+endforeach()

@@ -1,0 +1,6 @@
+wavescale_module(support catch_main.cpp places.cpp shell.cpp
+                 PUBLIC wavescale::base Catch2::Catch2 ${RAPIDCHECK_LIBRARY})
+set_property(SOURCE places.cpp PROPERTY COMPILE_DEFINITIONS
+             WAVESCALE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" WAVESCALE_BUILD_DIR="${PROJECT_BINARY_DIR}"
+             WAVESCALE_CORPUS="${WAVESCALE_CORPUS}")
+set_property(SOURCE catch_main.cpp PROPERTY COMPILE_OPTIONS -O0)
