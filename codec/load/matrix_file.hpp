@@ -1,0 +1,33 @@
+// Matrices in NumPy's .npy format and in CSV.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+
+#include <wavescale/base/files.hpp>
+#include <wavescale/base/matrix.hpp>
+
+namespace wavescale {
+
+/// Reads .npy, .csv, .tsv or .txt, in the forms that docs/archives.md lists. Throws InputError.
+Matrix read_matrix(const std::filesystem::path& path);
+
+/// Writes float64 .npy or CSV, as the path's extension says, some ranks at a time. Both keep every digit.
+class MatrixWriter {
+ public:
+  /// Throws InputError for another extension.
+  MatrixWriter(const std::filesystem::path& path, std::size_t ranks, std::size_t steps);
+
+  void append(MatrixView rows);
+  /// The file takes its name only now. Throws Error unless all ranks were appended.
+  void commit();
+
+ private:
+  bool csv_;
+  StagedFile file_;
+  std::size_t cells_left_;
+};
+
+void write_matrix(const std::filesystem::path& path, MatrixView matrix);
+
+}  // namespace wavescale
