@@ -32,9 +32,11 @@ struct Request {
   Request(const Request&) = delete;
   Request& operator=(const Request&) = delete;
 
+  /// From its first operation until a wait or a test has completed them all.
+  bool active = false;
+
   // The engine's bookkeeping.
   std::uint32_t pending = 0;
-  std::uint32_t slot = 0;
   std::int64_t ready_at = 0;
   std::int64_t owed = 0;
 };
@@ -69,9 +71,9 @@ class Comm {
   virtual Operation isend(int peer, int tag, Outgoing message, Request& request) = 0;
   virtual Operation irecv(int peer, int tag, Incoming message, Request& request) = 0;
   virtual Operation wait(Request& request) = 0;
-  /// Completes every one of the requests that can be now; `pending` is then 0 in those.
+  /// Completes every one of the requests that can be now, which makes it inactive.
   virtual Operation test_some(std::span<Request* const> requests) = 0;
-  /// The same, after waiting until at least one can be.
+  /// The same, after waiting until at least one can be. All must be active.
   virtual Operation wait_some(std::span<Request* const> requests) = 0;
 
   /// Stands in for work: a simulator advances the clock and real MPI spins.
@@ -100,6 +102,7 @@ class Comm {
     return Operation(*this);
   }
   bool blocked() const { return blocked_; }
+  const void* waiting_frame() const { return waiting_.address(); }
   /// Runs the rank's code until it blocks again or ends.
   void resume() {
     blocked_ = false;

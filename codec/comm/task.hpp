@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <wavescale/base/error.hpp>
+#include <wavescale/base/pool.hpp>
 
 namespace wavescale {
 namespace detail {
@@ -40,6 +41,10 @@ class [[nodiscard]] Task {
       }
     };
 
+    // NOLINTNEXTLINE(misc-new-delete-overloads): the sized delete below is its match
+    static void* operator new(std::size_t bytes) { return pool_allocate(bytes); }
+    static void operator delete(void* frame, std::size_t bytes) { pool_free(frame, bytes); }
+
     Task get_return_object() { return Task(std::coroutine_handle<promise_type>::from_promise(*this)); }
     std::suspend_never initial_suspend() noexcept { return {}; }
     ResumeCaller final_suspend() noexcept { return {}; }
@@ -61,6 +66,7 @@ class [[nodiscard]] Task {
     }
   }
 
+  explicit operator bool() const { return static_cast<bool>(frame_); }
   bool done() const { return frame_.done(); }
 
   /// What the task returned or threw. On real MPI every task is done by the time that its call returns.

@@ -1,0 +1,77 @@
+#include <array>
+#include <cstdlib>
+#include <new>
+#include <utility>
+
+#include <sys/mman.h>
+
+#include <wavescale/base/pool.hpp>
+
+namespace wavescale {
+namespace {
+
+constexpr std::size_t grain = 64;  // a cache line
+constexpr std::size_t huge_page = std::size_t{2} << 20U;
+#ifdef __SANITIZE_ADDRESS__
+constexpr std::size_t largest_pooled = 0;  // so that the sanitizer sees every block
+#else
+constexpr std::size_t largest_pooled = 4096;
+#endif
+
+struct FreeBlock {
+  FreeBlock* next;
+};
+
+struct Pool {
+  std::array<FreeBlock*, largest_pooled / grain + 1> free_blocks{};  // by size in grains
+  std::byte* unused = nullptr;
+  std::size_t unused_bytes = 0;
+};
+
+constinit thread_local Pool pool;
+
+std::size_t grains_in(std::size_t bytes) {
+  return (bytes + grain - 1) / grain;
+}
+
+void* allocate_unpooled(std::size_t bytes) {
+  const std::size_t alignment = bytes >= huge_page ? huge_page : grain;
+  const std::size_t rounded = (bytes + alignment - 1) / alignment * alignment;
+  void* block = std::aligned_alloc(alignment, rounded);
+  if (block == nullptr) {
+    throw std::bad_alloc();
+  }
+  if (alignment == huge_page) {
+    madvise(block, rounded, MADV_HUGEPAGE);
+  }
+  return block;
+}
+
+}  // namespace
+
+void* pool_allocate(std::size_t bytes) {
+  if (bytes > largest_pooled) {
+    return allocate_unpooled(bytes);
+  }
+  const std::size_t grains = grains_in(bytes);
+  if (FreeBlock*& first = pool.free_blocks[grains]; first != nullptr) {
+    return std::exchange(first, first->next);
+  }
+  if (pool.unused_bytes < grains * grain) {
+    pool.unused = static_cast<std::byte*>(allocate_unpooled(huge_page));
+    pool.unused_bytes = huge_page;
+  }
+  pool.unused_bytes -= grains * grain;
+  return std::exchange(pool.unused, pool.unused + grains * grain);
+}
+
+void pool_free(void* block, std::size_t bytes) noexcept {
+  if (bytes > largest_pooled) {
+    std::free(block);
+    return;
+  }
+  FreeBlock*& first = pool.free_blocks[grains_in(bytes)];
+  first = new (block) FreeBlock{first};
+}
+
+}  // namespace wavescale

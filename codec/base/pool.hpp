@@ -1,0 +1,30 @@
+// Small blocks for things that exist once a rank, such as coroutine frames. With millions of ranks they are
+// visited in no order, so they are packed without headers into huge pages, where malloc's would each miss the
+// TLB. A thread keeps what it frees for its next blocks of that size, and never gives it back.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+namespace wavescale {
+
+void* pool_allocate(std::size_t bytes);
+void pool_free(void* block, std::size_t bytes) noexcept;
+
+template <typename Value>
+struct PoolAllocator {
+  using value_type = Value;
+
+  PoolAllocator() = default;
+  template <typename Other>
+  explicit PoolAllocator(const PoolAllocator<Other>& /*other*/) {}
+
+  Value* allocate(std::size_t count) { return static_cast<Value*>(pool_allocate(count * sizeof(Value))); }
+  void deallocate(Value* block, std::size_t count) noexcept { pool_free(block, count * sizeof(Value)); }
+  bool operator==(const PoolAllocator&) const = default;
+};
+
+template <typename Value>
+using PooledVector = std::vector<Value, PoolAllocator<Value>>;
+
+}  // namespace wavescale

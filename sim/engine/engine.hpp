@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include <wavescale/comm/comm.hpp>
+
+namespace wavescale {
+
+/// Called once for each rank.
+using RankProgram = std::function<Task<>(Comm&)>;
+
+struct Simulated {
+  std::uint64_t messages = 0;
+  /// When each rank ended, in seconds.
+  std::vector<double> finish_s;
+};
+
+}  // namespace wavescale

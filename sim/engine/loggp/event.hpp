@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+#include <wavescale/base/error.hpp>
+
+namespace wavescale::loggp {
+
+/// Picoseconds. Whole numbers make ties exact, and so results the same on every host.
+using Ticks = std::int64_t;
+
+inline constexpr double ticks_per_second = 1e12;
+inline constexpr Ticks never = std::numeric_limits<Ticks>::max();
+/// 26 days, which leaves room to add to a time without overflow.
+inline constexpr Ticks last_tick = never / 4;
+
+[[noreturn]] inline void refuse_time(double seconds) {
+  throw InputError("the loggp engine simulates from 0 to 26 days, and this run needs {:g} s", seconds);
+}
+
+inline Ticks to_ticks(double seconds) {
+  const double ticks = seconds * ticks_per_second + 0.5;
+  if (ticks >= 0 && ticks < static_cast<double>(last_tick)) {
+    return static_cast<Ticks>(ticks);
+  }
+  refuse_time(seconds);
+}
+
+inline double to_seconds(Ticks ticks) {
+  return static_cast<double>(ticks) / ticks_per_second;
+}
+
+/// Names a Parcel; most messages have none.
+using ParcelId = std::uint32_t;
+inline constexpr ParcelId no_parcel = 0;
+
+/// Something that happens to a rank. A whole message fits, so sending one touches nothing of its receiver's.
+struct Event {
+  enum class Kind : std::uint8_t {
+    turn,          ///< The rank may be able to go on.
+    eager,         ///< A message whose send is complete.
+    offer,         ///< A message whose send waits for its receive.
+    accepted,      ///< An offer has met its receive.
+    meeting_over,  ///< All ranks have met.
+    write,         ///< The rank's bytes reach the file system.
+  };
+
+  Ticks time = 0;
+  int rank = 0;
+  int source = 0;
+  int tag = 0;
+  std::uint32_t size = 0;
+  ParcelId parcel = no_parcel;
+  Kind kind = Kind::turn;
+};
+
+}  // namespace wavescale::loggp

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include <wavescale/engine/engine.hpp>
+#include <wavescale/engine/loggp/event_queue.hpp>
+#include <wavescale/engine/loggp/mailbox.hpp>
+#include <wavescale/engine/loggp/parcels.hpp>
+
+namespace wavescale::loggp {
+
+/// What the ranks of one simulation share.
+struct World {
+  explicit World(int rank_count) : ranks(rank_count) {}
+
+  int ranks;
+  Ticks now = 0;
+  std::uint64_t messages = 0;
+  EventQueue events;
+  Parcels parcels;
+
+  // The one meeting of all ranks that can be under way.
+  int ranks_met = 0;
+  Ticks meeting_ends = 0;
+};
+
+/// The part of a simulated rank that does not depend on what messages cost: its code, matching and meetings.
+class EventRank : public Comm {
+ public:
+  int size() const final { return world_->ranks; }
+  double clock() const final { return to_seconds(cpu_); }
+  Operation charge(double seconds) final { return compute(seconds); }
+  Operation align() final { return meet(0); }
+
+  void start(const RankProgram& program);
+  bool finished() const { return !code_; }
+  bool in_meeting() const { return in_meeting_; }
+  const Mailbox& mailbox() const { return mailbox_; }
+
+ protected:
+  EventRank(int rank, World& world) : Comm(rank), world_(&world) {}
+  ~EventRank() = default;
+
+  /// Runs the rank's code until it blocks again. Rethrows what the code throws.
+  void go_on() {
+    resume();
+    if (!blocked()) {
+      finish();
+    }
+  }
+
+  /// Blocks until all ranks have come, and `duration` more; then each is told to `leave_meeting`.
+  Operation meet(Ticks duration);
+  void leave_meeting();
+
+  /// The event for a message to `peer`, less its time. If it is no eager one, `request` waits for it.
+  Event message_to(int peer, int tag, const Outgoing& message, bool eager, Request& request) {
+    if (peer < 0 || peer >= size() || tag < 0 || message.size > max_message_bytes) {
+      refuse_send(peer, tag, message.size);
+    }
+    request.active = true;
+    request.pending += eager ? 0 : 1;
+    return {.rank = peer,
+            .source = rank(),
+            .tag = tag,
+            .size = static_cast<std::uint32_t>(message.size),
+            .parcel = world_->parcels.pack(message, eager ? nullptr : &request),
+            .kind = eager ? Event::Kind::eager : Event::Kind::offer};
+  }
+
+  Envelope receive_from(int peer, int tag, const Incoming& message, Request& request) {
+    request.active = true;
+    ++request.pending;
+    const auto room = static_cast<std::uint32_t>(std::min(message.size, max_message_bytes));
+    return {peer, tag, room, world_->parcels.pack(message), cpu_, &request};
+  }
+
+  /// Hands over the bytes, and returns the request of a send that waited for this.
+  Request* deliver(const Envelope& message, const Envelope& receive) {
+    ++world_->messages;
+    if (message.size > receive.size) {
+      refuse_delivery(message, receive);
+    }
+    return message.parcel == no_parcel && receive.parcel == no_parcel ? nullptr
+                                                                      : deliver_parcel(message, receive);
+  }
+
+  /// The real side of a write, which takes no simulated time.
+  static void store(const std::filesystem::path& file, std::uint64_t offset, Outgoing content);
+
+  World* world_;
+  /// The rank's own time, which may be ahead of the world's.
+  Ticks cpu_ = 0;
+  Mailbox mailbox_;
+
+ private:
+  void finish();
+  Request* deliver_parcel(const Envelope& message, const Envelope& receive);
+  [[noreturn]] void refuse_send(int peer, int tag, std::uint64_t size) const;
+  [[noreturn]] void refuse_delivery(const Envelope& message, const Envelope& receive) const;
+
+  Task<> code_;
+  bool in_meeting_ = false;
+};
+
+}  // namespace wavescale::loggp

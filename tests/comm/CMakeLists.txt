@@ -1,0 +1,1 @@
+wavescale_test(comm collectives_test.cpp LINK wavescale::engine)

@@ -1,0 +1,1 @@
+wavescale_test(engine event_queue_test.cpp mailbox_test.cpp LINK wavescale::engine)
