@@ -33,6 +33,8 @@ struct RegionInfo {
   std::uint64_t compressed_bytes = 0;
 };
 
+inline constexpr int max_level = 30;
+
 /// A window, all of an axis by default. At level K each value is the mean of the finite cells in a box of
 /// 2^K ranks by 2^K steps, counted from the window's corner.
 struct Selection {

@@ -63,9 +63,9 @@ struct Figures {
   Sum step_means;   ///< Summed over steps.
 
   double total() const { return sum.value(); }
-  /// Mean over maximum of the ranks' totals. 1 for a region with no load.
+  /// Mean over maximum of the ranks' totals: 1 for a region with no load, NaN for one of negative loads.
   double load_balance() const;
-  /// The sum of the steps' means over the sum of their maxima. 1 for a region with no load.
+  /// The sum of the steps' means over the sum of their maxima, with the same special cases.
   double step_load_balance() const;
   /// The sum over steps of maximum minus mean.
   double time_lost() const;

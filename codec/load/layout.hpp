@@ -56,7 +56,7 @@ void check_shape(std::size_t ranks, std::size_t steps);
 /// Throws InputError if the names are missing, repeated or past the limits above.
 void check_region_names(std::span<const std::string> names);
 
-/// Throws InputError as `check_shape` does.
+/// Throws InputError as `check_shape` and `check_settings` do.
 Layout choose_layout(std::size_t ranks, std::size_t steps, const Settings& settings);
 
 }  // namespace wavescale

@@ -68,6 +68,9 @@ enum class Spelling : std::uint8_t { flag, config };
 /// Throws InputError, naming the setting at fault.
 Settings validate_settings(const SettingsRequest& request, Spelling spelling);
 
+/// The same rules, for settings that a program filled in itself.
+void check_settings(const Settings& settings);
+
 // The names that users type. A bound's is its key in a config, such as "max_error".
 std::string_view name_of(Bound::Kind kind);
 std::string_view name_of(Scheme scheme);

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <wavescale/base/matrix.hpp>
+
+namespace wavescale {
+
+/// The numbers in separated text, before anything is made of their meaning.
+struct Table {
+  /// The header's cells, trimmed and in lower case. Empty without a header.
+  std::vector<std::string> names;
+  /// NaN where a cell is empty or says that it is missing.
+  Matrix cells;
+  /// Whether the first column holds text, such as host names. Its cells are then NaN.
+  bool text_labels = false;
+  /// Each row's line in the text, from 1.
+  std::vector<std::size_t> lines;
+};
+
+enum class Axis : std::uint8_t { none, rank, step };
+
+/// The axis that a header cell in lower case names, such as "rank" or "iteration".
+Axis axis_named(std::string_view name);
+
+/// Finds the separator and the header, and skips titles, comments and empty rows. Throws InputError.
+Table parse_table(std::string_view text);
+
+}  // namespace wavescale

@@ -1,0 +1,92 @@
+#include <iterator>
+
+#include <fmt/compile.h>
+
+#include <wavescale/base/error.hpp>
+#include <wavescale/base/text.hpp>
+#include <wavescale/load/files/csv.hpp>
+#include <wavescale/load/files/npy.hpp>
+#include <wavescale/load/matrix_file.hpp>
+
+namespace wavescale {
+namespace {
+
+constexpr std::size_t text_bytes_per_write = 1 << 20;
+
+std::string extension_of(const std::filesystem::path& path) {
+  return lower_case(path.extension().string());
+}
+
+bool writes_csv(const std::filesystem::path& path) {
+  if (extension_of(path) != ".csv" && extension_of(path) != ".npy") {
+    throw InputError("cannot write {}: the name of a matrix ends in .npy or .csv", path.string());
+  }
+  return extension_of(path) == ".csv";
+}
+
+void append_csv(StagedFile& file, MatrixView rows) {
+  fmt::memory_buffer text;
+  for (std::size_t rank = 0; rank < rows.ranks(); ++rank) {
+    for (const double value : rows.row(rank)) {
+      fmt::format_to(fmt::appender(text), FMT_COMPILE("{},"), value);
+    }
+    text[text.size() - 1] = '\n';
+    if (text.size() >= text_bytes_per_write || rank + 1 == rows.ranks()) {
+      file.append(std::string_view(text.data(), text.size()));
+      text.clear();
+    }
+  }
+}
+
+}  // namespace
+
+Matrix read_matrix(const std::filesystem::path& path) {
+  const File file = File::for_reading(path);
+  const std::string extension = extension_of(path);
+  try {
+    if (extension == ".npy") {
+      return read_npy(file);
+    }
+    if (extension == ".csv" || extension == ".tsv" || extension == ".txt") {
+      return parse_csv(read_text(path));
+    }
+    throw InputError("the name of a matrix ends in .npy, .csv, .tsv or .txt");
+  } catch (const InputError& error) {
+    throw InputError("{}: {}", path.string(), error.what());
+  }
+}
+
+MatrixWriter::MatrixWriter(const std::filesystem::path& path, std::size_t ranks, std::size_t steps)
+    : csv_(writes_csv(path)), file_(path), cells_left_(ranks * steps) {
+  if (!csv_) {
+    file_.append(npy_header(ranks, steps));
+  }
+}
+
+void MatrixWriter::append(MatrixView rows) {
+  cells_left_ -= rows.size();
+  if (csv_) {
+    append_csv(file_, rows);
+  } else if (rows.stride() == rows.steps() && rows.size() > 0) {
+    file_.append(std::as_bytes(std::span(&rows(0, 0), rows.size())));
+  } else {
+    for (std::size_t rank = 0; rank < rows.ranks(); ++rank) {
+      file_.append(std::as_bytes(rows.row(rank)));
+    }
+  }
+}
+
+void MatrixWriter::commit() {
+  if (cells_left_ != 0) {
+    throw Error("a matrix file was not given the values that its shape calls for");
+  }
+  file_.commit();
+}
+
+void write_matrix(const std::filesystem::path& path, MatrixView matrix) {
+  MatrixWriter writer(path, matrix.ranks(), matrix.steps());
+  writer.append(matrix);
+  writer.commit();
+}
+
+}  // namespace wavescale

@@ -1,0 +1,157 @@
+#include <wavescale/load/goal.hpp>
+#include <wavescale/load/tally.hpp>
+#include <wavescale/parallel/compress.hpp>
+#include <wavescale/parallel/share.hpp>
+
+namespace wavescale {
+namespace {
+
+constexpr auto merge_tallies = [](auto& ours, const auto& theirs) { merge(ours, theirs); };
+
+std::span<const double> row_in(const ParallelJob& job, const RankRows& rows, std::size_t lane) {
+  const Lanes lanes(job.layout, job.regions.size());
+  return rows.of(lanes.region_of(lane), job.layout.steps_of(lanes.column_of(lane)));
+}
+
+Comm::Operation send_row(Comm& comm, const ParallelJob& job, const RankRows& rows, std::size_t lane) {
+  const Lanes lanes(job.layout, job.regions.size());
+  return comm.send(lanes.owner(lane, lanes.band_of(comm.rank())), rows_tag,
+                   Outgoing::of(row_in(job, rows, lane)).unchanging());
+}
+
+/// All receives are posted before any send, so two owners never wait for each other.
+Task<> gather_tiles(Owner& owner, const RankRows& rows, std::span<Share> shares) {
+  Comm& comm = owner.comm();
+  const Interval ranks = owner.layout().ranks_of(owner.band());
+  Request arrivals;
+  for (Share& share : shares) {
+    const auto own_row = row_in(owner.job(), rows, share.lane);
+    share.tile = Matrix(ranks.size(), own_row.size());
+    for (std::size_t row = 0; row < ranks.size(); ++row) {
+      const int peer = static_cast<int>(ranks.begin + row);
+      if (peer == comm.rank()) {
+        std::ranges::copy(own_row, share.tile.row(row).begin());
+      } else {
+        co_await comm.irecv(peer, rows_tag, Incoming::of(share.tile.row(row)), arrivals);
+      }
+    }
+  }
+  for (std::size_t lane = 0; lane < owner.lanes().count(); ++lane) {
+    if (!owner.owns(lane)) {
+      co_await send_row(comm, owner.job(), rows, lane);
+    }
+  }
+  co_await comm.wait(arrivals);
+  owner.leave(Phase::gather);
+}
+
+Task<> agree_on_figures(Owner& owner, std::span<Share> shares) {
+  struct Tally {
+    std::size_t lane;
+    std::vector<StepTally> steps;
+    std::vector<RankTally> ranks;
+  };
+  const bool step_summary = owner.job().settings.step_summary;
+  const std::size_t first_rank = owner.layout().ranks_of(owner.band()).begin;
+  std::vector<Tally> tallies;
+  for (Share& share : shares) {
+    const std::size_t first_step = owner.layout().steps_of(owner.lanes().column_of(share.lane)).begin;
+    TileTally tally = tally_tile(share.tile, first_rank, first_step, step_summary, owner.work());
+    share.figures = tally.figures;
+    tallies.push_back({share.lane, std::move(tally.steps), std::move(tally.ranks)});
+  }
+  co_await owner.pay();
+  co_await owner.reduce_columns(std::span(tallies), &Tally::ranks, merge_tallies);
+  for (std::size_t index = 0; index < shares.size(); ++index) {
+    Share& share = shares[index];
+    Tally tally = std::move(tallies[index]);
+    if (owner.lanes().column_of(share.lane) == 0) {
+      add_ranks(share.figures, tally.ranks, first_rank);
+    }
+    co_await owner.reduce(owner.whole_lane(share.lane), tally.steps, merge_tallies);
+    if (owner.band() == 0) {
+      add_steps(share.figures, tally.steps);
+      share.summary = step_summary ? encode_step_summary(summarise(tally.steps), owner.work()) : Bytes();
+    }
+  }
+  co_await owner.pay();
+  co_await owner.allreduce(shares, &Share::figures, merge_tallies);
+  owner.leave(Phase::statistics);
+}
+
+Task<> code_tiles(Owner& owner, std::span<Share> shares) {
+  struct Survey {
+    std::size_t lane;
+    Demand own;
+    Demand total;
+  };
+  const Settings& settings = owner.job().settings;
+  std::vector<Survey> surveys;
+  for (const Share& share : shares) {
+    const Demand demand = survey_tile(share.tile, goal_for(settings, share.figures), owner.work());
+    surveys.push_back({share.lane, demand, demand});
+  }
+  co_await owner.pay();
+  if (settings.bound.kind == Bound::Kind::nrmse) {
+    co_await owner.allreduce(std::span(surveys), &Survey::total,
+                             [](Demand& sum, const Demand& more) { sum += more; });
+  }
+  owner.leave(Phase::transform);
+  for (std::size_t index = 0; index < shares.size(); ++index) {
+    Share& share = shares[index];
+    share.coded = encode_tile(std::exchange(share.tile, {}), goal_for(settings, share.figures),
+                              surveys[index].own, surveys[index].total, owner.work());
+  }
+  co_await owner.pay();
+  owner.leave(Phase::code);
+}
+
+Task<PhaseEnds> run_owner(Comm& comm, const ParallelJob& job, RankRows rows, Interval lanes) {
+  Owner owner(comm, job);
+  std::vector<Share> shares;
+  for (std::size_t lane = lanes.begin; lane < lanes.end; ++lane) {
+    shares.push_back({.lane = lane});
+  }
+  co_await gather_tiles(owner, rows, shares);
+  co_await agree_on_figures(owner, shares);
+  co_await code_tiles(owner, shares);
+  co_await store_shares(owner, shares);
+  co_return owner.phase_ends();
+}
+
+PhaseEnds all_at(double clock) {
+  PhaseEnds ends;
+  ends.fill(clock);
+  return ends;
+}
+
+/// All that most ranks do. There can be millions of these frames, so it holds as little as it can.
+Task<PhaseEnds> send_rows(Comm& comm, const ParallelJob& job, RankRows rows, std::size_t lanes) {
+  for (std::size_t lane = 0; lane < lanes; ++lane) {
+    co_await send_row(comm, job, rows, lane);
+  }
+  co_return all_at(comm.clock());
+}
+
+}  // namespace
+
+ParallelJob::ParallelJob(std::vector<std::string> region_names, std::size_t ranks, std::size_t steps,
+                         const Settings& codec, std::filesystem::path archive, WorkCost work_cost)
+    : regions(std::move(region_names)),
+      settings(codec),
+      layout(choose_layout(ranks, steps, codec)),
+      output(std::move(archive)),
+      cost(work_cost) {
+  check_region_names(regions);
+}
+
+Task<PhaseEnds> compress_in_parallel(Comm& comm, const ParallelJob& job, RankRows rows) {
+  if (static_cast<std::size_t>(comm.size()) != job.layout.ranks) {
+    throw Error("a compression planned for {} ranks was started on {}", job.layout.ranks, comm.size());
+  }
+  const Lanes lanes(job.layout, job.regions.size());
+  const Interval owned = lanes.owned_by(comm.rank());
+  return owned.size() == 0 ? send_rows(comm, job, rows, lanes.count()) : run_owner(comm, job, rows, owned);
+}
+
+}  // namespace wavescale

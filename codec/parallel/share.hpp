@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include <wavescale/load/format.hpp>
+#include <wavescale/parallel/owner.hpp>
+
+namespace wavescale {
+
+/// An owner's tile of one lane, on its way from rows to bytes.
+struct Share {
+  std::size_t lane = 0;
+  /// Dropped once it is coded.
+  Matrix tile;
+  /// The whole region's.
+  Figures figures;
+  std::optional<ZerotreeCoding> zerotrees;
+  /// The lane's step summary, in band 0.
+  Bytes summary;
+  Bytes coded;
+};
+
+/// Merges each stripe's tiles at its writer, places the parts and writes them, with the header from rank 0.
+Task<> store_shares(Owner& owner, std::span<Share> shares);
+
+}  // namespace wavescale
