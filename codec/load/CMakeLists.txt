@@ -1,10 +1,12 @@
 add_subdirectory(tile)
 
+pkg_check_modules(highway REQUIRED IMPORTED_TARGET GLOBAL libhwy)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
 
 wavescale_module(load
   archive.cpp compress.cpp decode.cpp figures.cpp format.cpp goal.cpp layout.cpp matrix_file.cpp measure.cpp
   overview.cpp part_store.cpp settings.cpp tally.cpp threads.cpp
+  ezw/entropy.cpp ezw/lifting.cpp ezw/plan.cpp ezw/serial.cpp ezw/tile_coder.cpp ezw/transform.cpp ezw/zerotree.cpp
   files/csv.cpp files/npy.cpp files/table.cpp
   PUBLIC wavescale::base wavescale::tile
-  PRIVATE PkgConfig::xxhash Threads::Threads)
+  PRIVATE PkgConfig::highway PkgConfig::xxhash Threads::Threads)

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include <wavescale/base/text.hpp>
@@ -11,6 +12,9 @@ namespace {
 
 /// A stream decodes about this many cells at a time, or one band if that is more.
 constexpr std::size_t batch_cells = std::size_t{1} << 22U;
+
+/// Zerotrees decode up to eight more bands than are asked for.
+constexpr std::size_t least_zerotree_bands = 8;
 
 Interval resolve(const std::optional<Interval>& chosen, std::size_t all, std::string_view axis) {
   const Interval interval = chosen.value_or(Interval{0, all});
@@ -95,6 +99,7 @@ TileShape Archive::shape_of(const Selection& selection) const {
 
 Matrix Archive::read(std::size_t region, const Selection& selection, unsigned threads) const {
   const TileShape shape = shape_of(selection);
+  check_memory(shape.ranks, shape.steps);
   Matrix matrix(shape.ranks, shape.steps);
   read_into(region, selection, matrix.span(), threads);
   return matrix;
@@ -124,7 +129,10 @@ void Archive::stream(std::size_t region, const Selection& selection, const RowSi
                      unsigned threads) const {
   const Window window(*this, region, selection);
   const std::size_t band = tile_shape().ranks;
-  const std::size_t batch = band * std::max<std::size_t>(1, batch_cells / (band * window.steps.size()));
+  const std::size_t band_cells = band * std::max(window.steps.size(), tile_shape().steps);
+  const std::size_t least_bands = store_->header().regions[region].zerotrees ? least_zerotree_bands : 1;
+  const std::size_t batch = band * std::max(least_bands, batch_cells / band_cells);
+  check_memory(std::min(batch, window.ranks.size()), window.steps.size());
   Matrix buffer(std::min(batch, window.ranks.size()), window.steps.size());
   Overview overview(window.ranks.size(), selection.level == 0 ? 0 : window.steps.size(), window.box_side);
   for (std::size_t begin = window.ranks.begin; begin < window.ranks.end;) {
@@ -153,6 +161,29 @@ StepSummary Archive::step_summary(std::size_t region) const {
     summary.insert(summary.end(), piece.begin(), piece.end());
   }
   return summary;
+}
+
+void Archive::verify(unsigned threads) const {
+  check_checksums();
+  for (std::size_t region = 0; region < regions_.size(); ++region) {
+    const Figures& figures = regions_[region].figures;
+    std::uint64_t finite = 0;
+    std::uint64_t in_range = 0;
+    const auto count = [&](std::size_t /*first_row*/, MatrixView rows) {
+      for (std::size_t row = 0; row < rows.ranks(); ++row) {
+        for (const double value : rows.row(row)) {
+          finite += std::isfinite(value) ? 1 : 0;
+          in_range += value >= figures.min.value && value <= figures.max.value ? 1 : 0;
+        }
+      }
+    };
+    stream(region, {}, count, threads);
+    step_summary(region);
+    if (finite != figures.finite_cells || in_range != finite) {
+      throw InputError("{}: the data is corrupt: region \"{}\" does not decode to what its figures describe",
+                       store_->name(), regions_[region].name);
+    }
+  }
 }
 
 void Archive::check_checksums() const {

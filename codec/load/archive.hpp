@@ -78,6 +78,8 @@ class Archive {
 
   /// Reads the whole file without decoding it.
   void check_checksums() const;
+  /// Also decodes it all, and checks the values against the stored figures.
+  void verify(unsigned threads = 1) const;
 
  private:
   explicit Archive(std::shared_ptr<const PartStore> store);

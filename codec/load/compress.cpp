@@ -2,6 +2,8 @@
 
 #include <wavescale/base/error.hpp>
 #include <wavescale/load/compress.hpp>
+#include <wavescale/load/ezw/plan.hpp>
+#include <wavescale/load/ezw/serial.hpp>
 #include <wavescale/load/format.hpp>
 #include <wavescale/load/goal.hpp>
 #include <wavescale/load/tally.hpp>
@@ -86,7 +88,9 @@ void encode_region(const std::string& name, TileGrid& grid, Header& header, std:
   const std::size_t number = header.regions.size();
   const RegionTally tally = tally_region(grid, header.settings.step_summary);
   RegionHeader& region = header.regions.emplace_back(RegionHeader{.name = name, .figures = tally.figures});
-  std::vector<Bytes> coded = encode_tiles(grid, goal_for(header.settings, tally.figures));
+  std::vector<Bytes> coded = ezw::Plan::suits(header.settings, region.figures)
+                                 ? ezw::encode_tiles(grid, header.settings, region)
+                                 : encode_tiles(grid, tile_goal_for(header.settings, region.figures));
 
   parts.resize(parts.size() + order.per_region());
   grid.for_each_part([&](std::size_t column, std::size_t stripe, Work& work) {
@@ -99,7 +103,7 @@ void encode_region(const std::string& name, TileGrid& grid, Header& header, std:
       merged.put_block(std::exchange(coded[grid.tile_at(column, band)], {}));
     }
     const std::size_t part = order.stripe(number, column, stripe);
-    parts[part] = seal_part(merged.take(), part);
+    parts[part] = seal_part(pack_stripe(merged.take(), region.zerotrees.has_value(), work), part);
   });
   for (const Bytes& part : std::span(parts).last(order.per_region())) {
     region.part_sizes.push_back(part.size());

@@ -2,6 +2,7 @@
 #include <vector>
 
 #include <wavescale/load/decode.hpp>
+#include <wavescale/load/ezw/tile_coder.hpp>
 #include <wavescale/load/threads.hpp>
 
 namespace wavescale {
@@ -18,8 +19,9 @@ class CodedTiles {
     parallel_for(parts_.size(), threads, [&](std::size_t index) {
       const std::size_t stripe = stripes_.begin + index / columns.size();
       Part& part = parts_[index];
-      part.content =
-          store.part(store.header().order().stripe(region, columns.begin + index % columns.size(), stripe));
+      const std::size_t number =
+          store.header().order().stripe(region, columns.begin + index % columns.size(), stripe);
+      part.content = unpack_stripe(store.part(number), store.header().regions[region].zerotrees.has_value());
       ByteReader in(part.content);
       while (part.tiles.size() < layout_.bands_of(stripe).size()) {
         part.tiles.push_back(in.get_block());
@@ -92,11 +94,47 @@ void decode_tiles(const PartStore& store, std::size_t region, const Patch& out, 
   });
 }
 
+/// The transform spans bands, so it also decodes the bands within its reach and then throws them away.
+void decode_zerotrees(const PartStore& store, std::size_t region, std::size_t column, const Patch& out,
+                      unsigned threads) {
+  const Layout& layout = store.header().layout;
+  const RegionHeader& header = store.header().regions[region];
+  const ezw::Levels levels(layout);
+  const Interval bands = layout.bands_touching({out.ranks.begin - std::min(out.ranks.begin, levels.reach()),
+                                                std::min(out.ranks.end + levels.reach(), layout.ranks)});
+  const Interval ranks{layout.ranks_of(bands.begin).begin, layout.ranks_of(bands.end - 1).end};
+  const Interval steps = layout.steps_of(column);
+  const CodedTiles coded(store, region, bands, {column, column + 1}, threads);
+  Matrix values(ranks.size(), steps.size());
+  const Patch slab{ranks, steps, values.span()};
+  std::vector<std::optional<ezw::TileDecoder>> decoders(bands.size());
+  parallel_for(bands.size(), threads, [&](std::size_t index) {
+    const std::size_t band = bands.begin + index;
+    decoders[index].emplace(coded(band, column), levels, *header.zerotrees,
+                            slab.at(layout.ranks_of(band), steps));
+  });
+  Work uncounted;
+  ezw::transform(slab.values, levels, ezw::Direction::inverse, uncounted);
+  const ezw::Units units(header.figures);
+  parallel_for(bands.size(), threads,
+               [&](std::size_t index) { decoders[index]->finish(units, *header.zerotrees); });
+  copy_overlap(slab, out);
+}
+
 }  // namespace
 
 void decode_window(const PartStore& store, std::size_t region, Interval ranks, Interval steps,
                    MatrixSpan<double> out, unsigned threads) {
-  store.blaming_archive([&] { decode_tiles(store, region, {ranks, steps, out}, threads); });
+  store.blaming_archive([&] {
+    if (!store.header().regions[region].zerotrees) {
+      decode_tiles(store, region, {ranks, steps, out}, threads);
+      return;
+    }
+    const Interval columns = store.header().layout.columns_touching(steps);
+    for (std::size_t column = columns.begin; column < columns.end; ++column) {
+      decode_zerotrees(store, region, column, {ranks, steps, out}, threads);
+    }
+  });
 }
 
 }  // namespace wavescale

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include <wavescale/load/figures.hpp>
@@ -15,6 +16,11 @@ double balance(const Sum& mean, const Sum& most) {
 }
 
 }  // namespace
+
+double Figures::scale() const {
+  const double range = max.value - min.value;
+  return range == 0 ? 1 : std::ldexp(1.0, -std::clamp(std::ilogb(range), -1000, 1022));
+}
 
 double Figures::load_balance() const {
   return finite_ranks == 0 ? 1 : balance(sum / static_cast<double>(finite_ranks), largest_rank_total);

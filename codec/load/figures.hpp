@@ -63,6 +63,8 @@ struct Figures {
   Sum step_means;   ///< Summed over steps.
 
   double total() const { return sum.value(); }
+  /// A power of two that brings the range near 1, where squares of differences neither overflow nor vanish.
+  double scale() const;
   /// Mean over maximum of the ranks' totals: 1 for a region with no load, NaN for one of negative loads.
   double load_balance() const;
   /// The sum of the steps' means over the sum of their maxima, with the same special cases.

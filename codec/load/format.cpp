@@ -6,6 +6,7 @@
 #include <xxhash.h>
 
 #include <wavescale/base/error.hpp>
+#include <wavescale/load/ezw/entropy.hpp>
 #include <wavescale/load/format.hpp>
 
 namespace wavescale {
@@ -246,6 +247,14 @@ Bytes unseal_part(Bytes part, std::size_t number) {
   }
   part.resize(part.size() - checksum_bytes);
   return part;
+}
+
+Bytes pack_stripe(Bytes tiles, bool zerotrees, Work& work) {
+  return zerotrees ? ezw::encode_huffman(tiles, work) : std::move(tiles);
+}
+
+Bytes unpack_stripe(Bytes content, bool zerotrees) {
+  return zerotrees ? ezw::decode_huffman(content) : std::move(content);
 }
 
 Bytes encode_step_summary(const StepSummary& summary, Work& work) {

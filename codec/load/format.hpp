@@ -16,9 +16,9 @@ namespace wavescale {
 
 inline constexpr std::uint8_t format_version = 1;
 inline constexpr std::size_t checksum_bytes = 8;
-inline constexpr int max_zerotree_passes = 50;
+inline constexpr int max_zerotree_passes = 60;
 
-/// What the decoder needs for a region of zerotrees. The unit of both sizes is the region's range.
+/// What the decoder needs for a region of zerotrees. Both sizes are in the units of the transform.
 struct ZerotreeCoding {
   /// That of the last pass. Each pass before has twice the next one's.
   double threshold = 0;
@@ -79,6 +79,10 @@ Header decode_header(ByteView bytes);
 Bytes seal_part(Bytes content, std::size_t number);
 /// Checks it and takes it off. Throws InputError.
 Bytes unseal_part(Bytes part, std::size_t number);
+
+/// The content of a stripe's part, from its tiles as blocks one after another.
+Bytes pack_stripe(Bytes tiles, bool zerotrees, Work& work);
+Bytes unpack_stripe(Bytes content, bool zerotrees);
 
 Bytes encode_step_summary(const StepSummary& summary, Work& work);
 StepSummary decode_step_summary(ByteView bytes, std::size_t steps, std::size_t ranks);

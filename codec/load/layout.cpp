@@ -1,7 +1,10 @@
 #include <bit>
 #include <set>
 
+#include <unistd.h>
+
 #include <wavescale/base/error.hpp>
+#include <wavescale/base/units.hpp>
 #include <wavescale/load/layout.hpp>
 
 namespace wavescale {
@@ -29,6 +32,15 @@ void check_shape(std::size_t ranks, std::size_t steps) {
   if (ranks > max_archive_ranks || steps > max_archive_steps) {
     throw InputError("{} ranks by {} steps is past the limit of {} ranks and {} steps", ranks, steps,
                      max_archive_ranks, max_archive_steps);
+  }
+}
+
+void check_memory(std::size_t ranks, std::size_t steps) {
+  const auto needed = static_cast<double>(ranks * steps * sizeof(double));
+  const auto memory = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  if (needed > memory) {
+    throw InputError("{} ranks by {} steps need {} of memory at once, and this machine has {}", ranks, steps,
+                     format_quantity(needed, Dimension::size), format_quantity(memory, Dimension::size));
   }
 }
 

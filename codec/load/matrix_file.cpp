@@ -1,4 +1,4 @@
-#include <iterator>
+
 
 #include <fmt/compile.h>
 
@@ -40,14 +40,18 @@ void append_csv(StagedFile& file, MatrixView rows) {
 
 }  // namespace
 
+bool is_matrix_name(const std::filesystem::path& path) {
+  const std::string extension = extension_of(path);
+  return extension == ".npy" || extension == ".csv" || extension == ".tsv" || extension == ".txt";
+}
+
 Matrix read_matrix(const std::filesystem::path& path) {
   const File file = File::for_reading(path);
-  const std::string extension = extension_of(path);
   try {
-    if (extension == ".npy") {
+    if (extension_of(path) == ".npy") {
       return read_npy(file);
     }
-    if (extension == ".csv" || extension == ".tsv" || extension == ".txt") {
+    if (is_matrix_name(path)) {
       return parse_csv(read_text(path));
     }
     throw InputError("the name of a matrix ends in .npy, .csv, .tsv or .txt");

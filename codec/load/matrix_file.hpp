@@ -9,6 +9,9 @@
 
 namespace wavescale {
 
+/// Whether `read_matrix` takes this extension.
+bool is_matrix_name(const std::filesystem::path& path);
+
 /// Reads .npy, .csv, .tsv or .txt, in the forms that docs/archives.md lists. Throws InputError.
 Matrix read_matrix(const std::filesystem::path& path);
 

@@ -13,12 +13,6 @@ namespace {
 
 constexpr std::size_t cells_per_task = std::size_t{1} << 16U;
 
-/// A power of two that brings the range near 1, so that squared errors neither overflow nor vanish.
-double scale_for(const Figures& figures) {
-  const double range = figures.max.value - figures.min.value;
-  return range == 0 ? 1 : std::ldexp(1.0, -std::clamp(std::ilogb(range), -1000, 1000));
-}
-
 struct Comparison {
   ErrorFigures errors;
   std::uint64_t finite_cells = 0;
@@ -92,7 +86,7 @@ ErrorFigures measure_error(const Archive& archive, std::size_t region, MatrixVie
   double scale = 1;
   Comparison all;
   const auto compare = [&](std::size_t first_rank, MatrixView rows) {
-    scale = scale_for(archive.regions()[region].figures);
+    scale = archive.regions()[region].figures.scale();
     std::vector<Comparison> shares(divide_up(rows.ranks(), ranks_per_task));
     parallel_for(shares.size(), threads, [&](std::size_t task) {
       Comparison share;

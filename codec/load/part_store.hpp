@@ -19,6 +19,7 @@ class PartStore {
   explicit PartStore(const std::filesystem::path& path);
   explicit PartStore(Bytes bytes);
 
+  const std::string& name() const { return name_; }
   const Header& header() const { return header_; }
   std::uint64_t size() const { return offsets_.back(); }
   std::size_t parts() const { return offsets_.size() - 1; }

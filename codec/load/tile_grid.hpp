@@ -20,9 +20,11 @@ class TileGrid {
 
   std::size_t tiles() const { return layout_.columns() * layout_.bands(); }
   std::size_t tile_at(std::size_t column, std::size_t band) const { return column * layout_.bands() + band; }
-  std::size_t band_of(std::size_t tile) const { return tile % layout_.bands(); }
-  MatrixView values(std::size_t tile) const {
-    return values_.window(layout_.ranks_of(band_of(tile)), layout_.steps_of(tile / layout_.bands()));
+  MatrixView values(std::size_t tile) const { return cut(values_, tile); }
+  /// The tile's place in another matrix of the region's shape.
+  template <typename Value>
+  MatrixSpan<Value> cut(MatrixSpan<Value> matrix, std::size_t tile) const {
+    return matrix.window(layout_.ranks_of(tile % layout_.bands()), layout_.steps_of(tile / layout_.bands()));
   }
 
   std::size_t parts() const { return layout_.columns() * layout_.stripes(); }
@@ -43,7 +45,7 @@ class TileGrid {
     for_each(parts(), [&](std::size_t part, Work& work) { task(part / stripes, part % stripes, work); });
   }
 
- private:
+  /// Calls `task(index, work)`, from several threads.
   template <typename Task>
   void for_each(std::size_t count, const Task& task) {
     parallel_for(count, threads_, [&](std::size_t index) {
@@ -54,6 +56,7 @@ class TileGrid {
     });
   }
 
+ private:
   MatrixView values_;
   Layout layout_;
   unsigned threads_;

@@ -6,8 +6,6 @@
 namespace wavescale {
 namespace {
 
-constexpr auto merge_tallies = [](auto& ours, const auto& theirs) { merge(ours, theirs); };
-
 std::span<const double> row_in(const ParallelJob& job, const RankRows& rows, std::size_t lane) {
   const Lanes lanes(job.layout, job.regions.size());
   return rows.of(lanes.region_of(lane), job.layout.steps_of(lanes.column_of(lane)));
@@ -61,46 +59,53 @@ Task<> agree_on_figures(Owner& owner, std::span<Share> shares) {
     tallies.push_back({share.lane, std::move(tally.steps), std::move(tally.ranks)});
   }
   co_await owner.pay();
-  co_await owner.reduce_columns(std::span(tallies), &Tally::ranks, merge_tallies);
+  co_await owner.reduce_columns(std::span(tallies), &Tally::ranks, by_merge);
   for (std::size_t index = 0; index < shares.size(); ++index) {
     Share& share = shares[index];
     Tally tally = std::move(tallies[index]);
     if (owner.lanes().column_of(share.lane) == 0) {
       add_ranks(share.figures, tally.ranks, first_rank);
     }
-    co_await owner.reduce(owner.whole_lane(share.lane), tally.steps, merge_tallies);
+    co_await owner.reduce(owner.whole_lane(share.lane), tally.steps, by_merge);
     if (owner.band() == 0) {
       add_steps(share.figures, tally.steps);
       share.summary = step_summary ? encode_step_summary(summarise(tally.steps), owner.work()) : Bytes();
     }
   }
   co_await owner.pay();
-  co_await owner.allreduce(shares, &Share::figures, merge_tallies);
+  co_await owner.allreduce(shares, &Share::figures, by_merge);
   owner.leave(Phase::statistics);
 }
 
+/// Codes the shares that are not zerotrees.
 Task<> code_tiles(Owner& owner, std::span<Share> shares) {
   struct Survey {
     std::size_t lane;
+    Share* share;
+    TileGoal goal;
     Demand own;
     Demand total;
   };
   const Settings& settings = owner.job().settings;
   std::vector<Survey> surveys;
-  for (const Share& share : shares) {
-    const Demand demand = survey_tile(share.tile, goal_for(settings, share.figures), owner.work());
-    surveys.push_back({share.lane, demand, demand});
+  for (Share& share : shares) {
+    if (!share.zerotrees) {
+      const TileGoal goal = tile_goal_for(settings, share.figures);
+      const Demand demand = survey_tile(share.tile, goal, owner.work());
+      surveys.push_back({share.lane, &share, goal, demand, demand});
+    }
   }
   co_await owner.pay();
-  if (settings.bound.kind == Bound::Kind::nrmse) {
-    co_await owner.allreduce(std::span(surveys), &Survey::total,
-                             [](Demand& sum, const Demand& more) { sum += more; });
+  if (settings.scheme == Scheme::standard) {
+    if (settings.bound.kind == Bound::Kind::nrmse) {
+      co_await owner.allreduce(std::span(surveys), &Survey::total,
+                               [](Demand& sum, const Demand& more) { sum += more; });
+    }
+    owner.leave(Phase::transform);
   }
-  owner.leave(Phase::transform);
-  for (std::size_t index = 0; index < shares.size(); ++index) {
-    Share& share = shares[index];
-    share.coded = encode_tile(std::exchange(share.tile, {}), goal_for(settings, share.figures),
-                              surveys[index].own, surveys[index].total, owner.work());
+  for (const Survey& survey : surveys) {
+    survey.share->coded = encode_tile(std::exchange(survey.share->tile, {}), survey.goal, survey.own,
+                                      survey.total, owner.work());
   }
   co_await owner.pay();
   owner.leave(Phase::code);
@@ -114,6 +119,9 @@ Task<PhaseEnds> run_owner(Comm& comm, const ParallelJob& job, RankRows rows, Int
   }
   co_await gather_tiles(owner, rows, shares);
   co_await agree_on_figures(owner, shares);
+  if (job.settings.scheme == Scheme::ezw) {
+    co_await code_zerotrees(owner, shares);
+  }
   co_await code_tiles(owner, shares);
   co_await store_shares(owner, shares);
   co_return owner.phase_ends();

@@ -18,6 +18,8 @@ namespace wavescale {
 inline constexpr int rows_tag = first_codec_tag;
 inline constexpr int owner_tag = first_codec_tag + 1;
 
+inline constexpr auto by_merge = [](auto& ours, const auto& theirs) { merge(ours, theirs); };
+
 /// The owners of one lane in the bands first, first + stride, and so on, as a binomial tree.
 struct Team {
   std::size_t lane = 0;

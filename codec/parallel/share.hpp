@@ -21,6 +21,9 @@ struct Share {
   Bytes coded;
 };
 
+/// Codes those of the shares that zerotrees suit, and drops their tiles.
+Task<> code_zerotrees(Owner& owner, std::span<Share> shares);
+
 /// Merges each stripe's tiles at its writer, places the parts and writes them, with the header from rank 0.
 Task<> store_shares(Owner& owner, std::span<Share> shares);
 

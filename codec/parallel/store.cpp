@@ -33,7 +33,7 @@ Bytes make_piece(Owner& owner, Share& share) {
   if (!share.summary.empty()) {
     share.summary = seal_part(std::move(share.summary), order.summary(region, column));
   }
-  Bytes part = std::move(share.coded);
+  Bytes part = pack_stripe(std::move(share.coded), share.zerotrees.has_value(), owner.work());
   part = seal_part(std::move(part), order.stripe(region, column, owner.band() / owner.layout().stripe_bands));
   part.insert(part.begin(), share.summary.begin(), share.summary.end());
   return part;

@@ -78,6 +78,7 @@ class Filling {
       throw InputError("it gives only {} values for {} ranks by {} steps; number the ranks from 0", given,
                        ranks, steps);
     }
+    check_memory(ranks, steps);
     matrix_ = Matrix(ranks, steps, std::numeric_limits<double>::quiet_NaN());
     set_.resize(matrix_.size());
   }

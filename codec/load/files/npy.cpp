@@ -161,6 +161,7 @@ Matrix read_npy(const File& file) {
                      present < ranks * steps * type.size() ? "is cut short" : "holds more than one array",
                      ranks, steps, ranks * steps * type.size(), present);
   }
+  check_memory(ranks, steps);
   Matrix matrix(ranks, steps);
   Bytes bytes;
   std::vector<double> by_step(fortran_order ? cells_per_read : 0);
