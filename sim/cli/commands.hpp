@@ -5,5 +5,10 @@
 namespace wavescale::cli {
 
 // One file defines each.
+Command compress_command();
+Command decompress_command();
+Command info_command();
+Command verify_command();
+Command analyze_command();
 
 }  // namespace wavescale::cli

@@ -4,6 +4,7 @@ int main(int argc, char** argv) {
   using namespace wavescale::cli;
   const Command program{.name = "wavescale",
                         .summary = "A simulation and replay testbed for load balance in MPI programs",
-                        .subcommands = {}};
+                        .subcommands = {compress_command(), decompress_command(), info_command(),
+                                        verify_command(), analyze_command()}};
   return dispatch(program, argc, argv);
 }

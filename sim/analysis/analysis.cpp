@@ -1,0 +1,190 @@
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include <wavescale/analysis/analysis.hpp>
+#include <wavescale/analysis/changes.hpp>
+#include <wavescale/analysis/profile.hpp>
+
+namespace wavescale {
+namespace {
+
+constexpr std::size_t most_changes = 7;
+constexpr std::size_t most_classes = 8;
+/// Of the balance.
+constexpr double least_change = 0.05;
+/// Between two classes' courses, as a root mean square and a share of the mean load.
+constexpr double least_class_difference = 0.05;
+
+Estimate unscaled(const Estimate& estimate, double scale) {
+  return {estimate.value / scale, estimate.bound / scale};
+}
+
+/// The steps that have a finite cell, in scaled loads.
+class StepSeries {
+ public:
+  StepSeries(const Profile& profile, const StepSummary& summary, const Figures& figures,
+             const ErrorModel& errors)
+      : profile_(&profile), errors_(summary.empty() ? &errors : nullptr) {
+    for (std::size_t step = 0; step < profile.steps.size(); ++step) {
+      const Profile::Step& decoded = profile.steps[step];
+      if (decoded.finite_cells == 0) {
+        continue;
+      }
+      StepLoad load{.step = step, .slowest_rank = decoded.slowest_rank};
+      if (summary.empty()) {
+        load.max = errors.of_sum(decoded.max, 1);
+        load.mean = errors.of_means(std::min(decoded.sum / decoded.finite_cells, decoded.max), 1,
+                                    decoded.finite_cells);
+      } else {
+        load = {step,
+                {summary[step].max * profile.scale},
+                {summary[step].mean * profile.scale},
+                {},
+                summary[step].slowest_rank};
+      }
+      if (step == figures.max.step) {
+        load.max.bound = 0;
+        load.slowest_rank = figures.max.rank;
+      }
+      load.time_lost = {load.max.value - load.mean.value, load.max.bound + load.mean.bound};
+      loads_.push_back(load);
+    }
+  }
+
+  std::vector<StepLoad> worst(std::size_t count) const {
+    std::vector<StepLoad> steps(std::min(count, loads_.size()));
+    const auto order = [](const StepLoad& load) { return std::pair(-load.time_lost.value, load.step); };
+    std::ranges::partial_sort_copy(loads_, steps, {}, order, order);
+    for (StepLoad& load : steps) {
+      for (Estimate* figure : {&load.max, &load.mean, &load.time_lost}) {
+        *figure = unscaled(*figure, profile_->scale);
+      }
+    }
+    return steps;
+  }
+
+  std::vector<BalancePhase> phases() const {
+    std::vector<double> balances(loads_.size());
+    std::ranges::transform(loads_, balances.begin(),
+                           [](const StepLoad& load) { return balance_of(load.mean, load.max).value; });
+    std::vector<std::size_t> ends = find_changes(balances, least_change, most_changes);
+    ends.push_back(loads_.size());
+    std::vector<BalancePhase> found;
+    std::size_t begin = 0;
+    for (const std::size_t end : ends) {
+      const Interval steps{begin == 0 ? 0 : loads_[begin].step,
+                           end == loads_.size() ? profile_->steps.size() : loads_[end].step};
+      found.push_back({steps, balance_over(std::span(loads_).subspan(begin, end - begin))});
+      begin = end;
+    }
+    return found;
+  }
+
+ private:
+  Estimate balance_over(std::span<const StepLoad> loads) const {
+    Estimate means;
+    Estimate maxima;
+    double fewest_cells = HUGE_VAL;
+    for (const StepLoad& load : loads) {
+      means.value += load.mean.value;
+      maxima.value += load.max.value;
+      fewest_cells = std::min<double>(fewest_cells, profile_->steps[load.step].finite_cells);
+    }
+    const auto steps = static_cast<double>(loads.size());
+    return errors_ ? balance_of(errors_->of_means(means.value, steps, fewest_cells),
+                                errors_->of_sum(maxima.value, steps))
+                   : balance_of(means, maxima);
+  }
+
+  const Profile* profile_;
+  /// Null where the archive has the exact series.
+  const ErrorModel* errors_;
+  std::vector<StepLoad> loads_;
+};
+
+std::vector<RankLoad> worst_ranks(const Profile& profile, const Figures& figures, const ErrorModel& errors) {
+  const double largest = figures.largest_rank_total.value();
+  std::vector<RankLoad> ranks{{figures.busiest_rank, {largest}}};
+  for (const Profile::Rank& rank : profile.busiest) {
+    if (rank.rank != figures.busiest_rank && ranks.size() < profile.busiest.size()) {
+      const Estimate total = unscaled(errors.of_sum(rank.total, rank.finite_cells), profile.scale);
+      ranks.push_back({rank.rank, {std::min(total.value, largest), total.bound}});
+    }
+  }
+  return ranks;
+}
+
+RankClass describe_class(const Cluster& cluster, const Profile& profile, const ErrorModel& errors) {
+  RankClass described{.size = cluster.members.size(), .typical_rank = profile.ranks[cluster.typical].rank};
+  double total = 0;
+  double cells = 0;
+  for (const std::uint32_t member : cluster.members) {
+    const Profile::Rank& rank = profile.ranks[member];
+    if (described.members.empty() || described.members.back().end != rank.rank) {
+      described.members.push_back({rank.rank, rank.rank});
+    }
+    ++described.members.back().end;
+    total += rank.total;
+    cells += rank.finite_cells;
+  }
+  described.mean_load = unscaled(errors.of_means(total / cells, 1, cells), profile.scale);
+  return described;
+}
+
+std::vector<RankClass> classify(const Profile& profile, const ErrorModel& errors) {
+  double size = 0;
+  for (const Signature& signature : profile.signatures) {
+    for (const float mean : signature) {
+      size += std::abs(mean) / static_cast<double>(profile.signatures.size() * profile.stretches);
+    }
+  }
+  const double least_distance =
+      least_class_difference * size * std::sqrt(static_cast<double>(profile.stretches));
+  std::vector<RankClass> classes;
+  for (const Cluster& cluster : find_clusters(profile.signatures, least_distance, most_classes)) {
+    classes.push_back(describe_class(cluster, profile, errors));
+  }
+  std::ranges::sort(classes, {},
+                    [](const RankClass& one) { return std::pair(-one.mean_load.value, one.typical_rank); });
+  return classes;
+}
+
+}  // namespace
+
+RegionAnalysis analyze_region(const Archive& archive, std::size_t region, const AnalysisOptions& options) {
+  const StepSummary summary = archive.step_summary(region);
+  const Figures& figures = archive.regions()[region].figures;
+  RegionAnalysis analysis{archive.regions()[region].name, figures};
+  if (figures.finite_cells == 0) {
+    return analysis;
+  }
+  const Profile profile =
+      profile_region(archive, region, options.top, archive.ranks() <= max_classified_ranks, options.threads);
+  const ErrorModel errors(archive.settings(), figures, profile.scale);
+  const StepSeries steps(profile, summary, figures, errors);
+  analysis.worst_ranks = worst_ranks(profile, figures, errors);
+  analysis.worst_steps = steps.worst(options.top);
+  // A mean over a maximum says nothing about loads of both signs.
+  if (figures.min.value >= 0) {
+    analysis.phases = steps.phases();
+  }
+  if (analysis.phases.size() == 1) {
+    analysis.phases.front().step_load_balance = {figures.step_load_balance()};
+  }
+  analysis.classes = classify(profile, errors);
+  return analysis;
+}
+
+std::vector<RegionAnalysis> analyze(const Archive& archive, const AnalysisOptions& options) {
+  archive.check_checksums();
+  std::vector<RegionAnalysis> regions;
+  while (regions.size() < archive.regions().size()) {
+    regions.push_back(analyze_region(archive, regions.size(), options));
+  }
+  std::ranges::stable_sort(regions, std::greater(),
+                           [](const RegionAnalysis& region) { return region.figures.time_lost(); });
+  return regions;
+}
+
+}  // namespace wavescale

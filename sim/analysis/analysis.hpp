@@ -1,0 +1,79 @@
+// Where a run's load imbalance is, from its archive alone:
+//
+//     for (const RegionAnalysis& region : analyze(Archive::open("load.wsl"))) {
+//       fmt::print("{} loses {} s, most in step {}\n", region.name, region.figures.time_lost(),
+//                  region.worst_steps.front().step);
+//     }
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <wavescale/analysis/estimate.hpp>
+#include <wavescale/load/archive.hpp>
+
+namespace wavescale {
+
+struct RankLoad {
+  std::size_t rank = 0;
+  Estimate total;
+};
+
+struct StepLoad {
+  std::size_t step = 0;
+  Estimate max;
+  Estimate mean;
+  /// Maximum minus mean.
+  Estimate time_lost;
+  /// Certain where `max` is exact. Otherwise its load is within twice that bound of the maximum.
+  std::size_t slowest_rank = 0;
+};
+
+/// Steps over which the balance stays at one level. Imbalance changes where the next begins.
+struct BalancePhase {
+  Interval steps;
+  Estimate step_load_balance;
+};
+
+/// Ranks whose load follows a like course.
+struct RankClass {
+  std::size_t size = 0;
+  /// In ascending order.
+  std::vector<Interval> members;
+  /// The member nearest to the class's mean course.
+  std::size_t typical_rank = 0;
+  /// Over its members' finite cells.
+  Estimate mean_load;
+};
+
+struct RegionAnalysis {
+  std::string name;
+  Figures figures;
+  /// By total. The first is exact.
+  std::vector<RankLoad> worst_ranks;
+  /// By time lost.
+  std::vector<StepLoad> worst_steps;
+  /// None if a load is negative.
+  std::vector<BalancePhase> phases;
+  /// The most loaded first. None above `max_classified_ranks`.
+  std::vector<RankClass> classes;
+};
+
+/// Classes need 100 bytes a rank.
+inline constexpr std::size_t max_classified_ranks = std::size_t{1} << 24U;
+
+struct AnalysisOptions {
+  /// How many ranks and steps to list.
+  std::size_t top = 5;
+  /// 0 means one for each core.
+  unsigned threads = 0;
+};
+
+/// Decodes the region once, as a stream. Its lists are empty if it has no finite cell.
+RegionAnalysis analyze_region(const Archive& archive, std::size_t region,
+                              const AnalysisOptions& options = {});
+
+/// All regions, by time lost, the most first.
+std::vector<RegionAnalysis> analyze(const Archive& archive, const AnalysisOptions& options = {});
+
+}  // namespace wavescale

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace wavescale {
+
+/// A rank's mean load in each of up to 16 stretches of the run. Unused places are 0.
+using Signature = std::array<float, 16>;
+
+struct Cluster {
+  /// Indices of signatures, in ascending order.
+  std::vector<std::uint32_t> members;
+  /// The member nearest to the centre.
+  std::uint32_t typical = 0;
+};
+
+/// Bisecting k-means, without randomness. It splits a cluster only into two whose centres lie at least
+/// `least_distance` apart, and only where the split explains more than noise would.
+std::vector<Cluster> find_clusters(std::span<const Signature> signatures, double least_distance,
+                                   std::size_t most);
+
+}  // namespace wavescale

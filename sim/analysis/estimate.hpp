@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+
+#include <wavescale/load/figures.hpp>
+#include <wavescale/load/settings.hpp>
+
+namespace wavescale {
+
+/// The true figure lies within `bound` of `value`, apart from the rounding of sums. A bound of 0 means exact.
+struct Estimate {
+  double value = 0;
+  double bound = 0;
+};
+
+/// What an archive's bound guarantees about figures worked out from a region's decoded values.
+class ErrorModel {
+ public:
+  /// Loads and bounds are given and returned multiplied by `scale`.
+  ErrorModel(const Settings& settings, const Figures& figures, double scale);
+
+  /// For `terms` cells, or the maxima of as many disjoint sets of cells, whose decoded values add up to
+  /// `sum`.
+  Estimate of_sum(double sum, double terms) const;
+  /// For the means of `means` disjoint sets of at least `cells` cells each.
+  Estimate of_means(double sum, double means, double cells) const;
+
+ private:
+  TileGoal::Kind kind_;
+  double tolerance_;
+  double finite_cells_;
+  /// No cell is further off than this.
+  double worst_;
+  bool one_sign_;
+};
+
+/// A mean over a maximum, which lies between 0 and 1 for loads that are not negative. It is 1 without load.
+Estimate balance_of(const Estimate& mean, const Estimate& max);
+
+}  // namespace wavescale

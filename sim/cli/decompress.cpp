@@ -1,0 +1,87 @@
+#include <memory>
+
+#include <nlohmann/json.hpp>
+
+#include <wavescale/base/error.hpp>
+#include <wavescale/base/text.hpp>
+#include <wavescale/cli/archive_common.hpp>
+#include <wavescale/cli/commands.hpp>
+#include <wavescale/load/matrix_file.hpp>
+
+namespace wavescale::cli {
+namespace {
+
+struct DecompressArguments : ArchiveOptions {
+  std::string input;
+  std::string output;
+  std::optional<std::string> region;
+  std::optional<std::string> ranks;
+  std::optional<std::string> steps;
+  std::optional<std::int64_t> level;
+};
+
+/// "A:B", "A:", ":B", or "A" for that one alone.
+Interval parse_interval(const std::optional<std::string>& text, std::size_t all, std::string_view option) {
+  if (!text) {
+    return {0, all};
+  }
+  const auto ends = split(*text, ':');
+  const auto end_at = [&](std::string_view end, std::size_t open) {
+    const auto number = ends.size() == 2 && trim(end).empty() ? open : parse_number<std::size_t>(trim(end));
+    if (!number || ends.size() > 2) {
+      throw InputError("{}: \"{}\" is not A:B, from A up to but not including B", option, *text);
+    }
+    return *number;
+  };
+  const std::size_t begin = end_at(ends.front(), 0);
+  return {begin, ends.size() == 1 ? begin + 1 : end_at(ends.back(), all)};
+}
+
+Exit decompress_file(const DecompressArguments& arguments) {
+  const unsigned threads = arguments.thread_count();
+  const std::int64_t level = arguments.level.value_or(0);
+  if (level < 0 || level > max_level) {
+    throw InputError("--level: {} is not between 0 and {}", level, max_level);
+  }
+  refuse_overwriting(arguments.input, arguments.output);
+  const Archive archive = Archive::open(arguments.input);
+  const std::size_t region = choose_region(archive, arguments.region);
+  const Selection selection{parse_interval(arguments.ranks, archive.ranks(), "--ranks"),
+                            parse_interval(arguments.steps, archive.steps(), "--steps"),
+                            static_cast<int>(level)};
+  const TileShape shape = archive.shape_of(selection);
+  MatrixWriter output(arguments.output, shape.ranks, shape.steps);
+  archive.stream(
+      region, selection, [&](std::size_t /*first_row*/, MatrixView rows) { output.append(rows); }, threads);
+  output.commit();
+
+  const std::string& name = archive.regions()[region].name;
+  if (arguments.json) {
+    print_json({{"region", name}, {"ranks", shape.ranks}, {"steps", shape.steps}, {"level", level}});
+  } else {
+    fmt::print("{}: {} of {}{}\n", arguments.output,
+               describe_shape(selection.ranks->size(), selection.steps->size()), name,
+               level == 0 ? "" : fmt::format(", averaged to {} x {}", shape.ranks, shape.steps));
+  }
+  return Exit::done;
+}
+
+}  // namespace
+
+Command decompress_command() {
+  const auto arguments = std::make_shared<DecompressArguments>();
+  return {.name = "decompress",
+          .summary = "Decode a region of a load archive, or a window or an overview of it",
+          .example = "wavescale decompress load.wsl corner.csv --ranks 0:64 --steps 100:200",
+          .options = {{"IN", &arguments->input, "The archive: .wsl"},
+                      {"OUT", &arguments->output, "The matrix to write: .npy or .csv"},
+                      {"--region", &arguments->region, "Which region, if there are several"},
+                      {"--ranks", &arguments->ranks, "A:B, from rank A up to but not including B"},
+                      {"--steps", &arguments->steps, "A:B, from step A up to but not including B"},
+                      {"--level", &arguments->level, "K, to average over boxes of 2^K ranks by 2^K steps"},
+                      arguments->threads_option(),
+                      arguments->json_option()},
+          .run = [arguments] { return decompress_file(*arguments); }};
+}
+
+}  // namespace wavescale::cli
