@@ -30,6 +30,8 @@ find_package(Threads REQUIRED)
 
 add_subdirectory(codec)
 if(WAVESCALE_TESTBED)
+  find_package(nlohmann_json REQUIRED)
+  add_subdirectory(workloads)
   add_subdirectory(sim)
 endif()
 if(WAVESCALE_TESTS)

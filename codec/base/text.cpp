@@ -56,14 +56,21 @@ std::vector<std::string_view> split_words(std::string_view text) {
   return words;
 }
 
+bool resembles(std::string_view typed, std::string_view name) {
+  return edit_distance(lower_case(typed), lower_case(name)) <=
+         std::max<std::size_t>(1, (name.size() + 1) / 3);
+}
+
 std::string suggest(std::string_view unknown, std::span<const std::string> known) {
   const std::string typed = lower_case(unknown);
   const auto distance = [&](const std::string& name) { return edit_distance(typed, lower_case(name)); };
   const auto closest = std::ranges::min_element(known, {}, distance);
-  if (closest != known.end() && distance(*closest) <= std::max<std::size_t>(1, (closest->size() + 1) / 3)) {
+  if (closest != known.end() && resembles(unknown, *closest)) {
     return fmt::format("did you mean \"{}\"?", *closest);
   }
-  return fmt::format("choose from {}", fmt::join(known, ", "));
+  const auto listed = known.first(std::min<std::size_t>(known.size(), 30));
+  return fmt::format("choose from {}{}", fmt::join(listed, ", "),
+                     listed.size() < known.size() ? ", ..." : "");
 }
 
 }  // namespace wavescale

@@ -29,6 +29,9 @@ std::optional<Number> parse_number(std::string_view text) {
   return problem == std::errc() && stop == end ? std::optional(value) : std::nullopt;
 }
 
+/// Whether `typed` could be a slip for `name`.
+bool resembles(std::string_view typed, std::string_view name);
+
 /// Ends a message about an unknown name: `did you mean "x"?` if one is close, or else the list of known
 /// names.
 std::string suggest(std::string_view unknown, std::span<const std::string> known);

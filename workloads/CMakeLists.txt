@@ -1,0 +1,7 @@
+add_subdirectory(options)
+
+wavescale_module(workloads
+  halo.cpp matrix.cpp noise.cpp synthetic.cpp workload.cpp
+  amr/amr.cpp amr/epoch.cpp amr/front.cpp amr/mesh.cpp
+  goal/execute.cpp goal/parse.cpp
+  PUBLIC wavescale::comm wavescale::options PRIVATE wavescale::load)

@@ -1,0 +1,38 @@
+// GOAL, the input of LogGOPSim: for each rank, sends, receives and computations with the order between them.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include <wavescale/comm/comm.hpp>
+
+namespace wavescale::goal {
+
+struct Operation {
+  enum class Kind : std::uint8_t { send, recv, calc };
+
+  Kind kind = Kind::calc;
+  int peer = 0;
+  int tag = 0;
+  /// Bytes, or nanoseconds.
+  std::uint64_t amount = 0;
+  std::uint32_t prerequisites = 0;
+  // The operations of the same rank that wait for this one.
+  std::vector<std::uint32_t> after_start;
+  std::vector<std::uint32_t> after_end;
+};
+
+struct Schedule {
+  std::vector<std::vector<Operation>> ranks;
+  std::uint64_t messages = 0;
+  std::uint64_t longest_message = 0;
+};
+
+/// Throws InputError, with `origin` and the line.
+Schedule parse(std::string_view text, std::string_view origin);
+
+/// One rank's part. It starts whatever is ready, in the order in which it became so.
+Task<> execute(Comm& comm, const Schedule& schedule);
+
+}  // namespace wavescale::goal

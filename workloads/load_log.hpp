@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <functional>
+#include <span>
+
+#include <wavescale/base/matrix.hpp>
+#include <wavescale/base/pool.hpp>
+#include <wavescale/comm/comm.hpp>
+#include <wavescale/workloads/noise.hpp>
+
+namespace wavescale {
+
+/// The exact load of the ranks in this process: all of them in a simulator, and one on real MPI.
+class LoadLog {
+ public:
+  LoadLog(Interval ranks, std::size_t regions, std::size_t steps, OsNoise os_noise = {})
+      : ranks_(ranks),
+        regions_(regions),
+        steps_(steps),
+        os_noise_(os_noise),
+        loads_(ranks.size() * regions * steps) {}
+
+  /// Computes for `amount` units of time, and what the operating system steals meanwhile, and logs the two.
+  /// An amount that is not finite, as of a missed step, is logged and takes no time.
+  Comm::Operation work(Comm& comm, int region, int step, double amount, double unit = 1) {
+    const bool finite = std::isfinite(amount);
+    if (finite && os_noise_.duration > 0) {
+      amount += os_noise_.stolen(amount * unit, comm.rank(), region, step) / unit;
+    }
+    loads_of(comm.rank())[static_cast<std::size_t>(region) * steps_ + static_cast<std::size_t>(step)] =
+        amount;
+    if (comm.rank() == 0 && on_step) {
+      on_step(step);
+    }
+    return comm.compute(finite ? amount * unit : 0);
+  }
+
+  /// One region after the other.
+  std::span<double> loads_of(int rank) {
+    return std::span(loads_).subspan((static_cast<std::size_t>(rank) - ranks_.begin) * regions_ * steps_,
+                                     regions_ * steps_);
+  }
+
+  MatrixView region(std::size_t index) const {
+    return {loads_.data() + index * steps_, ranks_.size(), steps_, regions_ * steps_};
+  }
+
+  /// Told how far rank 0 has come.
+  std::function<void(int step)> on_step;
+
+ private:
+  Interval ranks_;
+  std::size_t regions_;
+  std::size_t steps_;
+  OsNoise os_noise_;
+  PooledVector<double> loads_;
+};
+
+}  // namespace wavescale

@@ -1,0 +1,139 @@
+// Plays measured loads, with a halo exchange and an allreduce in each step.
+#include <algorithm>
+
+#include <wavescale/base/text.hpp>
+#include <wavescale/comm/collectives.hpp>
+#include <wavescale/load/archive.hpp>
+#include <wavescale/load/compress.hpp>
+#include <wavescale/load/matrix_file.hpp>
+#include <wavescale/workloads/halo.hpp>
+#include <wavescale/workloads/kinds.hpp>
+
+namespace wavescale {
+namespace {
+
+struct Measured {
+  std::vector<std::string> regions;
+  std::vector<Matrix> loads;
+
+  int ranks() const { return static_cast<int>(loads.front().ranks()); }
+  int steps() const { return static_cast<int>(loads.front().steps()); }
+};
+
+Measured read_measured(const std::filesystem::path& file, const std::optional<std::string>& only_region) {
+  Measured measured;
+  if (lower_case(file.extension().string()) != ".wsl") {
+    measured.regions.emplace_back(only_region.value_or(default_region_name));
+    measured.loads.push_back(read_matrix(file));
+    return measured;
+  }
+  const Archive archive = Archive::open(file);
+  for (std::size_t region = 0; region < archive.regions().size(); ++region) {
+    if (!only_region || region == archive.find_region(*only_region)) {
+      measured.regions.push_back(archive.regions()[region].name);
+      measured.loads.push_back(archive.read(region));
+    }
+  }
+  return measured;
+}
+
+void check_not_negative(const Matrix& loads) {
+  const auto values = loads.values();
+  const auto found =
+      std::ranges::find_if(values, [](double load) { return load < 0 && std::isfinite(load); });
+  if (found != values.end()) {
+    const auto cell = static_cast<std::size_t>(found - values.begin());
+    throw InputError("rank {} has the load {} in step {}, and no time is negative", cell / loads.steps(),
+                     *found, cell % loads.steps());
+  }
+}
+
+class MatrixWorkload final : public Workload {
+ public:
+  MatrixWorkload(Measured measured, const Options& options, const Scale& scale)
+      : Workload(scale.ranks.value_or(measured.ranks()), scale.steps.value_or(measured.steps()),
+                 measured.regions),
+        measured_(std::move(measured)),
+        tiled_(options.choice("fit", std::vector<std::string>{"stretch", "tile"}, "stretch") == 1),
+        unit_(options.quantity("unit", Dimension::time, positive, 1)),
+        halo_bytes_(
+            static_cast<std::uint64_t>(options.quantity("halo", Dimension::size, message_size_limits, 1024))),
+        allreduce_every_(options.count("allreduce_every", interval_limits, 1)),
+        jitter_(options, scale.seed),
+        grid_(factor_into_box(ranks())) {}
+
+  Appetite appetite() const override {
+    return {.messages_per_step = 6,
+            .allreduces_per_step = times_per_step(allreduce_every_),
+            .message_bytes = static_cast<double>(halo_bytes_)};
+  }
+
+  std::vector<std::string> notes() const override {
+    const std::string shape =
+        fmt::format("the file's {} ranks by {} steps", measured_.ranks(), measured_.steps());
+    std::vector<std::string> notes;
+    if (ranks() < measured_.ranks() || steps() < measured_.steps()) {
+      notes.push_back(fmt::format("only the first part of {} is played", shape));
+    }
+    if (ranks() > measured_.ranks() || steps() > measured_.steps()) {
+      notes.push_back(fmt::format(
+          "{} are copied to fill the run, {}", shape,
+          jitter_.deviation() > 0 ? fmt::format("with {:g}% noise on the copies", 100 * jitter_.deviation())
+                                  : "without noise, which flatters the ratio"));
+    }
+    return notes;
+  }
+
+  Task<> run(Comm& comm, LoadLog& log) override {
+    for (int step = 0; step < steps(); ++step) {
+      for (int region = 0; region < std::ssize(regions()); ++region) {
+        co_await log.work(comm, region, step, load_of(comm.rank(), region, step), unit_);
+      }
+      co_await exchange_halos(comm, grid_, halo_bytes_);
+      if (is_due(step, allreduce_every_)) {
+        co_await allreduce_bytes(comm, sizeof(double));
+      }
+    }
+  }
+
+ private:
+  int row_of(int rank) const {
+    const bool stretched = !tiled_ && ranks() > measured_.ranks();
+    return stretched ? static_cast<int>(std::int64_t{rank} * measured_.ranks() / ranks())
+                     : rank % measured_.ranks();
+  }
+
+  /// Each measured cell is played once as it is. Exact copies would compress far better than real ranks do.
+  double load_of(int rank, int region, int step) const {
+    const int row = row_of(rank);
+    const double load = measured_.loads[static_cast<std::size_t>(region)](
+        static_cast<std::size_t>(row), static_cast<std::size_t>(step % measured_.steps()));
+    const bool copied_row = tiled_ ? rank != row : rank > 0 && row_of(rank - 1) == row;
+    return copied_row || step >= measured_.steps() ? load * jitter_.factor(rank, region, step) : load;
+  }
+
+  Measured measured_;
+  bool tiled_;
+  double unit_;
+  std::uint64_t halo_bytes_;
+  int allreduce_every_;
+  Jitter jitter_;
+  Box grid_;
+};
+
+}  // namespace
+
+std::unique_ptr<Workload> make_matrix(const Options& options, const Scale& scale) {
+  const std::filesystem::path file = options.file("file");
+  const auto region = options.has("region") ? std::optional(options.text("region")) : std::nullopt;
+  Measured measured;
+  try {
+    measured = read_measured(file, region);
+    std::ranges::for_each(measured.loads, check_not_negative);
+  } catch (const InputError& error) {
+    options.refuse("file", error.what());
+  }
+  return std::make_unique<MatrixWorkload>(std::move(measured), options, scale);
+}
+
+}  // namespace wavescale

@@ -1,0 +1,29 @@
+#include <array>
+
+#include <wavescale/workloads/kinds.hpp>
+
+namespace wavescale {
+namespace {
+
+struct Kind {
+  std::string_view name;
+  std::unique_ptr<Workload> (*make)(const Options&, const Scale&);
+};
+
+constexpr auto kinds =
+    std::to_array<Kind>({{"synthetic", make_synthetic}, {"amr", make_amr}, {"matrix", make_matrix}});
+
+}  // namespace
+
+int Scale::required_ranks() const {
+  if (!ranks && !launched_ranks) {
+    throw InputError("ranks: this key is required");
+  }
+  return ranks ? *ranks : *launched_ranks;
+}
+
+std::unique_ptr<Workload> make_workload(const Options& options, const Scale& scale) {
+  return options.pick("kind", kinds).make(options, scale);
+}
+
+}  // namespace wavescale
