@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include <wavescale/comm/comm.hpp>
+#include <wavescale/platform/placement.hpp>
+#include <wavescale/platform/platform.hpp>
+
+namespace wavescale {
+
+inline constexpr int max_ranks = 1 << 26;
+/// What MPI adds to each message on the wire; SMPI's figure.
+inline constexpr std::uint64_t envelope_bytes = 16;
+
+/// A platform sized for a run, with the ranks in their places. Both engines simulate this.
+class Machine {
+ public:
+  /// Throws InputError if the ranks do not fit.
+  Machine(Platform platform, int ranks, const Placement& placement = {});
+
+  const Platform& platform() const { return platform_; }
+  const Topology& topology() const { return *topology_; }
+  int ranks() const { return static_cast<int>(node_of_.size()); }
+  int node_of(int rank) const { return node_of_[static_cast<std::size_t>(rank)]; }
+
+  bool offloads(Collective collective) const { return network_for(collective).has_value(); }
+  /// Seconds from when the last rank joins until all are done.
+  double offload_time(Collective collective, std::uint64_t bytes) const;
+
+ private:
+  const std::optional<CollectiveNetwork>& network_for(Collective collective) const;
+
+  Platform platform_;
+  std::shared_ptr<const Topology> topology_;
+  std::vector<int> node_of_;
+};
+
+}  // namespace wavescale

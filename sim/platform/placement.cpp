@@ -1,0 +1,95 @@
+#include <numeric>
+
+#include <wavescale/base/error.hpp>
+#include <wavescale/base/files.hpp>
+#include <wavescale/base/hilbert.hpp>
+#include <wavescale/base/random.hpp>
+#include <wavescale/base/text.hpp>
+#include <wavescale/platform/placement.hpp>
+#include <wavescale/platform/topology/readers.hpp>
+
+namespace wavescale {
+namespace {
+
+/// One node's number a line. Empty lines and `#` comments are passed over, and so is a heading with no digit.
+std::vector<int> read_node_list(const std::filesystem::path& file) {
+  const std::string text = read_text(file);
+  std::vector<int> nodes;
+  std::size_t line_number = 0;
+  for (const std::string_view line : split(text, '\n')) {
+    ++line_number;
+    const std::string_view entry = trim(line.substr(0, line.find('#')));
+    if (entry.empty() || (nodes.empty() && entry.find_first_of("0123456789") == std::string_view::npos)) {
+      continue;
+    }
+    const auto node = parse_number<int>(entry);
+    if (!node || *node < 0 || *node >= max_nodes) {
+      throw InputError(
+          R"(placement.file: {} line {}: "{}" is not a node's number; give one a line, in order of rank)",
+          file.string(), line_number, entry.substr(0, 60));
+    }
+    nodes.push_back(*node);
+  }
+  return nodes;
+}
+
+void check_list(const Placement& placement, const Topology& topology, int ranks, int ranks_per_node) {
+  const std::string origin = "placement.file: " + placement.file.string();
+  if (std::ssize(placement.nodes) != ranks) {
+    throw InputError("{} places {} ranks, and the run has {}", origin, placement.nodes.size(), ranks);
+  }
+  std::vector<int> occupants(static_cast<std::size_t>(topology.nodes()));
+  for (const int node : placement.nodes) {
+    if (++occupants[static_cast<std::size_t>(node)] > ranks_per_node) {
+      throw InputError("{} puts more than {} ranks on node {}", origin, ranks_per_node, node);
+    }
+  }
+}
+
+std::vector<int> shuffled_slots(std::size_t nodes, std::size_t ranks, std::size_t ranks_per_node,
+                                Random random) {
+  std::vector<int> slots(nodes * ranks_per_node);
+  for (std::size_t slot = 0; slot < slots.size(); ++slot) {
+    slots[slot] = static_cast<int>(slot / ranks_per_node);
+  }
+  for (std::size_t rank = 0; rank < ranks; ++rank) {
+    std::swap(slots[rank], slots[rank + random.below(slots.size() - rank)]);
+  }
+  slots.resize(ranks);
+  return slots;
+}
+
+}  // namespace
+
+Placement read_placement(const Options& options, std::uint64_t seed) {
+  if (options.is_object("placement")) {
+    const std::filesystem::path file = options.object("placement").file("file");
+    return {.kind = Placement::Kind::listed, .file = file, .nodes = read_node_list(file)};
+  }
+  const std::vector<std::string> names{"block", "cyclic", "curve", "random"};
+  return {static_cast<Placement::Kind>(options.choice("placement", names, "block")), seed};
+}
+
+std::vector<int> place_ranks(const Placement& placement, const Topology& topology, int ranks,
+                             int ranks_per_node) {
+  if (placement.kind == Placement::Kind::listed) {
+    check_list(placement, topology, ranks, ranks_per_node);
+    return placement.nodes;
+  }
+  if (placement.kind == Placement::Kind::random) {
+    return shuffled_slots(static_cast<std::size_t>(topology.nodes()), static_cast<std::size_t>(ranks),
+                          static_cast<std::size_t>(ranks_per_node), Random(placement.seed));
+  }
+  const int nodes_used = (ranks - 1) / ranks_per_node + 1;
+  const bool on_curve = placement.kind == Placement::Kind::curve && !topology.grid().empty();
+  const std::vector<int> curve = on_curve ? hilbert_order(topology.grid()) : std::vector<int>();
+  std::vector<int> nodes;
+  nodes.reserve(static_cast<std::size_t>(ranks));
+  for (int rank = 0; rank < ranks; ++rank) {
+    const int turn = placement.kind == Placement::Kind::cyclic ? rank % nodes_used : rank / ranks_per_node;
+    nodes.push_back(on_curve ? curve[static_cast<std::size_t>(turn)] : turn);
+  }
+  return nodes;
+}
+
+}  // namespace wavescale

@@ -1,0 +1,164 @@
+#include <array>
+
+#include <nlohmann/json.hpp>
+
+#include <wavescale/base/error.hpp>
+#include <wavescale/base/files.hpp>
+#include <wavescale/base/text.hpp>
+#include <wavescale/platform/platform.hpp>
+#include <wavescale/platform/topology/readers.hpp>
+
+namespace wavescale {
+namespace {
+
+constexpr int platform_version = 1;
+constexpr int most_bases = 16;
+
+struct TopologyKind {
+  std::string_view name;
+  TopologyBuilder (*read)(const Options&);
+};
+
+constexpr auto topology_kinds = std::to_array<TopologyKind>({{"torus", read_torus},
+                                                             {"mesh", read_mesh},
+                                                             {"fat_tree", read_fat_tree},
+                                                             {"dragonfly", read_dragonfly},
+                                                             {"graph", read_graph},
+                                                             {"simgrid", nullptr}});
+
+/// Turns a name or a path into the object that it stands for, and lays an object over its base.
+/// `within` leads from the config's folder to that of the file in which `given` stands.
+Json expand(const Json& given, const std::filesystem::path& folder, const std::filesystem::path& within,
+            int depth) {
+  if (depth > most_bases) {
+    throw InputError("platform.base: more than {} in a row; does a file build on itself?", most_bases);
+  }
+  if (given.is_object()) {
+    Json own = given;
+    if (const auto file = Json::json_pointer("/topology/file"); own.contains(file) && own[file].is_string()) {
+      own[file] = (within / own[file].get<std::string>()).string();
+    }
+    if (own.erase("base") == 0) {
+      return own;
+    }
+    Json merged = expand(given["base"], folder, within, depth + 1);
+    if (const auto kind = Json::json_pointer("/topology/kind");
+        own.contains(kind) && own[kind] != merged[kind]) {
+      merged.erase("topology");
+      merged.erase("real_nodes");
+    }
+    merged.erase("sources");  // they vouch for the base's numbers
+    merged["name"] = merged.value("name", "custom") + " (changed)";
+    merged.merge_patch(own);
+    return merged;
+  }
+  if (!given.is_string()) {
+    throw InputError("platform: must be a built-in name, a file or an object, not {}", given.type_name());
+  }
+  const auto name = given.get<std::string>();
+  std::vector<std::string> names;
+  for (const BuiltInPlatform& platform : built_in_platforms()) {
+    if (platform.name == canonical_key(name)) {
+      return parse_config(platform.json, platform.name);
+    }
+    names.emplace_back(platform.name);
+  }
+  const std::filesystem::path file = within / name;
+  if (!std::filesystem::is_regular_file(folder / file)) {
+    throw InputError(R"(platform: "{}" is neither built in nor a file; {})", name, suggest(name, names));
+  }
+  if (lower_case(file.extension().string()) == ".xml") {
+    return {{"name", file.filename().string()}, {"topology", {{"kind", "simgrid"}, {"file", file.string()}}}};
+  }
+  return expand(parse_config(read_text(folder / file), file.string()), folder, file.parent_path(), depth + 1);
+}
+
+Node read_node(const Options& options, const Node& usual) {
+  return {.ranks = options.count("ranks", {1, 65536}, usual.ranks),
+          .core_speed = options.quantity("core_speed", Dimension::speed, {.min = 1}, usual.core_speed),
+          .codec_slowdown = options.number("codec_slowdown", {0, 1e6}, usual.codec_slowdown),
+          .memory = {
+              options.quantity("latency", Dimension::time, latency_limits, usual.memory.latency),
+              options.quantity("bandwidth", Dimension::bandwidth, bandwidth_limits, usual.memory.bandwidth)}};
+}
+
+MpiCosts read_mpi(const Options& options) {
+  const MpiCosts usual;
+  return {options.quantity("send_overhead", Dimension::time, latency_limits, usual.send_overhead),
+          options.quantity("receive_overhead", Dimension::time, latency_limits, usual.receive_overhead),
+          static_cast<std::uint64_t>(options.quantity("eager_limit", Dimension::size, {0, 1 << 30},
+                                                      static_cast<double>(usual.eager_limit)))};
+}
+
+std::optional<CollectiveNetwork> read_collective_network(const Options& platform, std::string_view key,
+                                                         bool carries_data) {
+  if (!platform.has(key)) {
+    return std::nullopt;
+  }
+  const Options options = platform.object(key);
+  CollectiveNetwork network{options.quantity("overhead", Dimension::time, latency_limits),
+                            options.quantity("level_latency", Dimension::time, latency_limits)};
+  if (carries_data) {
+    network.bandwidth = options.quantity("bandwidth", Dimension::bandwidth, bandwidth_limits);
+  }
+  return network;
+}
+
+Storage read_storage(const Options& options) {
+  Storage storage;
+  storage.nodes_per_io_node = options.count("nodes_per_io_node", {1, max_nodes}, storage.nodes_per_io_node);
+  storage.io_node_bandwidth = options.quantity("io_node_bandwidth", Dimension::bandwidth, bandwidth_limits,
+                                               storage.io_node_bandwidth);
+  if (options.has("total_bandwidth")) {
+    storage.total_bandwidth = options.quantity("total_bandwidth", Dimension::bandwidth, bandwidth_limits);
+  }
+  storage.file_cost = options.quantity("file_cost", Dimension::time, latency_limits, storage.file_cost);
+  return storage;
+}
+
+std::optional<int> read_node_count(const Options& options, std::string_view key) {
+  return options.has(key) ? std::optional(options.count(key, {1, max_nodes})) : std::nullopt;
+}
+
+}  // namespace
+
+Platform read_platform(const Json& given, const std::filesystem::path& folder, const XmlReader& read_xml) {
+  const Options options(expand(given, folder, {}, 0), "platform", folder);
+  options.count("version", {1, platform_version}, platform_version);
+  Platform platform{.name = options.text("name", "custom"),
+                    .description = options.text("description", ""),
+                    .real_nodes = read_node_count(options, "real_nodes"),
+                    .node_limit = read_node_count(options, "nodes")};
+
+  const Options topology = options.required_object("topology");
+  if (const auto read = topology.pick("kind", topology_kinds).read) {
+    platform.topology = read(topology);
+  } else if (read_xml) {
+    const XmlPlatform xml = read_xml(topology.file("file"));
+    platform.topology = [xml](int /*nodes*/) { return xml.topology; };
+    platform.node = xml.node;
+    if (const Options node = options.object("node");
+        !xml.hosts_alike && !(node.has("ranks") && node.has("core_speed"))) {
+      topology.refuse(
+          "file",
+          R"(its hosts differ in speed or cores, and wavescale's nodes are all alike; say what to use, )"
+          R"(as in {"base": "FILE.xml", "node": {"ranks": 1, "core_speed": "1GF"}})");
+    }
+  } else {
+    topology.refuse("kind", "this program cannot read SimGrid's XML");
+  }
+
+  platform.node = read_node(options.object("node"), platform.node);
+  platform.mpi = read_mpi(options.object("mpi"));
+  platform.collective_network = read_collective_network(options, "collective_network", true);
+  platform.barrier_network = read_collective_network(options, "barrier_network", false);
+  platform.storage = read_storage(options.object("storage"));
+  if (options.has("sources")) {
+    options.raw("sources", {});
+  }
+  options.check_all_read();
+  platform.resolved = std::make_shared<const Json>(options.resolved());
+  return platform;
+}
+
+}  // namespace wavescale

@@ -1,0 +1,91 @@
+// A kind of machine, before it is sized for a run. Times are in seconds and bandwidths in bytes a second.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <wavescale/options/options.hpp>
+#include <wavescale/platform/topology.hpp>
+
+namespace wavescale {
+
+struct Node {
+  int ranks = 1;
+  /// Peak flops a second of one rank's core.
+  double core_speed = 1e9;
+  /// How many times longer the codec takes than on the core where its costs were measured.
+  double codec_slowdown = 1;
+  /// Between two ranks of the node, however many talk at once.
+  LinkCost memory{0, 10e9};
+};
+
+struct MpiCosts {
+  double send_overhead = 0;
+  double receive_overhead = 0;
+  /// A longer message stays with its sender until its receive is posted.
+  std::uint64_t eager_limit = 65535;
+};
+
+/// A network that combines or spreads one value over all nodes, as a tree.
+struct CollectiveNetwork {
+  /// The software's time, once for the whole operation.
+  double overhead = 0;
+  /// For each level of a binary tree over the nodes, one way.
+  double level_latency = 0;
+  double bandwidth = std::numeric_limits<double>::infinity();
+};
+
+struct Storage {
+  int nodes_per_io_node = 1;
+  double io_node_bandwidth = 1e9;
+  /// Of the file system behind all I/O nodes.
+  double total_bandwidth = std::numeric_limits<double>::infinity();
+  /// An I/O node's time to open and close a file.
+  double file_cost = 0;
+};
+
+struct Platform {
+  std::string name;
+  std::string description;
+  /// The size of the machine that was built, where there is one. A run may be larger.
+  std::optional<int> real_nodes;
+  /// A run may not be larger than this.
+  std::optional<int> node_limit;
+  Node node;
+  TopologyBuilder topology;
+  MpiCosts mpi;
+  std::optional<CollectiveNetwork> collective_network;
+  std::optional<CollectiveNetwork> barrier_network;
+  Storage storage;
+  /// Every key with its value, as JSON that reads back to the same platform.
+  std::shared_ptr<const Json> resolved;
+};
+
+/// What a SimGrid XML file says. Only the programs that link SimGrid can read one.
+struct XmlPlatform {
+  std::shared_ptr<const Topology> topology;
+  /// Its first host.
+  Node node;
+  bool hosts_alike = true;
+};
+using XmlReader = std::function<XmlPlatform(const std::filesystem::path&)>;
+
+/// `given` is a built-in name, the path of a JSON or XML file, or an object, which may change a `base` of any
+/// of these forms. Throws InputError.
+Platform read_platform(const Json& given, const std::filesystem::path& folder,
+                       const XmlReader& read_xml = {});
+
+struct BuiltInPlatform {
+  std::string_view name;
+  std::string_view json;
+};
+
+/// The files of configs/platforms/, compiled in.
+std::span<const BuiltInPlatform> built_in_platforms();
+
+}  // namespace wavescale

@@ -1,0 +1,25 @@
+// One file defines each kind of topology, and the reader of its keys.
+#pragma once
+
+#include <wavescale/options/options.hpp>
+#include <wavescale/platform/topology.hpp>
+
+namespace wavescale {
+
+inline constexpr int max_nodes = 1 << 26;
+inline constexpr Limits latency_limits{0, 3600};
+inline constexpr Limits bandwidth_limits{.min = 1};
+
+/// The keys `latency` and `bandwidth`.
+inline LinkCost read_link_cost(const Options& options) {
+  return {options.quantity("latency", Dimension::time, latency_limits),
+          options.quantity("bandwidth", Dimension::bandwidth, bandwidth_limits)};
+}
+
+TopologyBuilder read_torus(const Options& options);
+TopologyBuilder read_mesh(const Options& options);
+TopologyBuilder read_fat_tree(const Options& options);
+TopologyBuilder read_dragonfly(const Options& options);
+TopologyBuilder read_graph(const Options& options);
+
+}  // namespace wavescale
