@@ -1,1 +1,9 @@
 wavescale_module(comm collectives.cpp values.cpp PUBLIC wavescale::base)
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI COMPONENTS CXX GLOBAL)
+if(MPI_CXX_FOUND)
+  add_library(wavescale_mpi_comm STATIC mpi_comm.cpp)
+  add_library(wavescale::mpi_comm ALIAS wavescale_mpi_comm)
+  target_link_libraries(wavescale_mpi_comm PUBLIC wavescale::comm MPI::MPI_CXX)
+endif()

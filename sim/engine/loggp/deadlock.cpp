@@ -42,8 +42,8 @@ void report_deadlock(World& world, const std::function<const EventRank&(int)>& r
   if (wait_count > most_listed) {
     waits += fmt::format("\n  and {} more", format_count(wait_count - most_listed));
   }
-  throw Error("deadlock: {} of {} ranks cannot go on{}", format_count(stuck),
-              format_count(static_cast<std::uint64_t>(world.ranks)), waits);
+  throw Deadlock("deadlock: {} of {} ranks cannot go on{}", format_count(stuck),
+                 format_count(static_cast<std::uint64_t>(world.ranks)), waits);
 }
 
 }  // namespace wavescale::loggp

@@ -7,7 +7,7 @@
 
 namespace wavescale::loggp {
 
-/// Throws Error, naming who waits for whom.
+/// Throws Deadlock, naming who waits for whom.
 [[noreturn]] void report_deadlock(World& world, const std::function<const EventRank&(int)>& rank_at);
 
 /// The ranks, side by side. They cannot move, so no standard container holds them.
@@ -48,6 +48,7 @@ Simulated run_events(Model& world, const RankProgram& program) {
   while (!world.events.empty()) {
     // Each event is a few cache misses in a row, so the first and second of them are started early.
     if (const Event* far = world.events.peek(16)) {
+      world.prefetch(*far);
       for (std::size_t offset = 0; offset < sizeof(Rank); offset += 64) {
         __builtin_prefetch(reinterpret_cast<const char*>(&ranks[far->rank]) + offset, 1);
       }

@@ -16,6 +16,9 @@ namespace wavescale::loggp {
 struct World {
   explicit World(int rank_count) : ranks(rank_count) {}
 
+  /// Starts loading what the event will need, other than its rank.
+  void prefetch(const Event& /*event*/) const {}
+
   int ranks;
   Ticks now = 0;
   std::uint64_t messages = 0;
@@ -49,6 +52,12 @@ class EventRank : public Comm {
     resume();
     if (!blocked()) {
       finish();
+    }
+  }
+
+  void prefetch_code() const {
+    for (std::size_t offset = 0; offset < 256; offset += 64) {
+      __builtin_prefetch(static_cast<const char*>(waiting_frame()) + offset, 1);
     }
   }
 

@@ -87,7 +87,7 @@ class alignas(64) LogGopsRank final : public EventRank {
 
   void prefetch() const {
     mailbox_.prefetch();
-    __builtin_prefetch(waiting_frame());
+    prefetch_code();
   }
 
   void handle(const Event& event) {
@@ -200,7 +200,7 @@ class alignas(64) LogGopsRank final : public EventRank {
     if (Request* const send = deliver(message, receive)) {
       world_->events.push({.time = std::max({world_->now, message.time, receive.time}),
                            .rank = message.source,
-                           .parcel = world_->parcels.pack(Outgoing(), send),
+                           .parcel = world_->parcels.add({.send = send}),
                            .kind = Event::Kind::accepted});
     }
   }

@@ -21,7 +21,7 @@ struct LogGops {
 /// InputError.
 LogGops parse_loggops(std::string_view text);
 
-/// Charges messages as LogGOPSim does. Storage takes no time. Throws Error on a deadlock.
+/// Charges messages as LogGOPSim does. Storage takes no time. Throws Deadlock.
 Simulated simulate_loggops(const LogGops& network, int ranks, const RankProgram& program);
 
 }  // namespace wavescale

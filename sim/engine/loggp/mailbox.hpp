@@ -49,6 +49,8 @@ class Mailbox {
 
   std::vector<Envelope> unmatched() const;
 
+  bool nearly_empty() const { return oldest_.size() <= 1; }
+
   void prefetch() const {
     for (std::size_t i = 0; i < oldest_.size(); i += 2) {
       __builtin_prefetch(&oldest_[i], 1);

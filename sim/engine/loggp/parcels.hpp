@@ -53,7 +53,6 @@ class Parcels {
     }
   }
 
- private:
   ParcelId add(Parcel parcel) {
     if (unused_.empty()) {
       unused_.push_back(static_cast<ParcelId>(parcels_.size()));
@@ -65,6 +64,7 @@ class Parcels {
     return id;
   }
 
+ private:
   std::deque<Parcel> parcels_;
   std::vector<ParcelId> unused_;
 };

@@ -1,0 +1,250 @@
+// A rank on a platform. As in an MPI library with no progress thread, a message costs its receiver time only
+// in the wait that completes it. So nothing can interrupt a rank, and its code runs ahead of the world's
+// clock until it waits. A message is then a single event, at its departure: the network says when it will
+// arrive, and it is matched at once, which also keeps messages in the order in which they were sent.
+#include <algorithm>
+
+#include <wavescale/engine/loggp/event_loop.hpp>
+#include <wavescale/engine/loggp/network.hpp>
+#include <wavescale/platform/file_system.hpp>
+
+namespace wavescale {
+namespace loggp {
+namespace {
+
+struct PlatformWorld : World {
+  PlatformWorld(const Machine& simulated, NetworkOptions options)
+      : World(simulated.ranks()),
+        machine(&simulated),
+        send_overhead(to_ticks(simulated.platform().mpi.send_overhead)),
+        receive_overhead(to_ticks(simulated.platform().mpi.receive_overhead)),
+        eager_limit(simulated.platform().mpi.eager_limit),
+        network(simulated, options),
+        file_system(simulated) {}
+
+  void prefetch(const Event& event) const { network.prefetch(event.source, event.rank); }
+
+  const Machine* machine;
+  Ticks send_overhead;
+  Ticks receive_overhead;
+  std::uint64_t eager_limit;
+  Network network;
+  FileSystem file_system;
+};
+
+class alignas(64) PlatformRank final : public EventRank {
+ public:
+  PlatformRank(int rank, PlatformWorld& world) : EventRank(rank, world) {}
+
+  Operation send(int peer, int tag, Outgoing message) override {
+    depart(peer, tag, message, blocking_);
+    return wait(blocking_);
+  }
+
+  Operation recv(int peer, int tag, Incoming message) override {
+    post(peer, tag, message, blocking_);
+    return wait(blocking_);
+  }
+
+  Operation isend(int peer, int tag, Outgoing message, Request& request) override {
+    depart(peer, tag, message, request);
+    return proceed();
+  }
+
+  Operation irecv(int peer, int tag, Incoming message, Request& request) override {
+    post(peer, tag, message, request);
+    return proceed();
+  }
+
+  Operation wait(Request& request) override {
+    if (request.pending == 0) {
+      complete(request);
+      return proceed();
+    }
+    awaited_ = &request;
+    return block();
+  }
+
+  Operation test_some(std::span<Request* const> requests) override { return watch(requests, false); }
+  Operation wait_some(std::span<Request* const> requests) override { return watch(requests, true); }
+
+  Operation compute(double seconds) override {
+    cpu_ += to_ticks(seconds);
+    if (cpu_ > last_tick) {
+      refuse_time(to_seconds(cpu_));
+    }
+    return proceed();
+  }
+
+  Operation write(const std::filesystem::path& file, std::uint64_t offset, Outgoing content) override {
+    store(file, offset, content);
+    writing_bytes_ = content.size;
+    world_->events.push({.time = cpu_, .rank = rank(), .kind = Event::Kind::write});
+    return block();
+  }
+
+  bool offloads(Collective collective) const override { return world().machine->offloads(collective); }
+  Operation offload(Collective collective, std::uint64_t bytes) override {
+    return meet(to_ticks(world().machine->offload_time(collective, bytes)));
+  }
+
+  void prefetch() const {
+    mailbox_.prefetch();
+    __builtin_prefetch(awaited_, 1);
+    if (awaited_ == nullptr || mailbox_.nearly_empty()) {
+      prefetch_code();
+    }
+  }
+
+  void handle(const Event& event) {
+    switch (event.kind) {
+      case Event::Kind::eager:
+      case Event::Kind::offer:
+        return take_message(event);
+      case Event::Kind::accepted:
+        return transfer_accepted(event);
+      case Event::Kind::turn:
+        return look_at_watched();
+      case Event::Kind::meeting_over:
+        return leave_meeting();
+      case Event::Kind::write:
+        cpu_ = std::max(cpu_, to_ticks(world().file_system.write(rank(), writing_bytes_, to_seconds(cpu_))));
+        return go_on();
+    }
+  }
+
+ private:
+  PlatformWorld& world() const { return static_cast<PlatformWorld&>(*world_); }
+  /// The ranks lie side by side.
+  PlatformRank& rank_at(int other) { return this[other - rank()]; }
+
+  void depart(int peer, int tag, const Outgoing& message, Request& request) {
+    Event departure = message_to(peer, tag, message, message.size <= world().eager_limit, request);
+    departure.time = cpu_ += world().send_overhead;
+    world_->events.push(departure);
+  }
+
+  void post(int peer, int tag, const Incoming& room, Request& request) {
+    const Envelope receive = receive_from(peer, tag, room, request);
+    if (const auto message = mailbox_.match(receive)) {
+      accept(*message, receive);
+    }
+  }
+
+  void take_message(const Event& departure) {
+    Envelope message{departure.source, departure.tag, departure.size, departure.parcel, departure.time};
+    if (departure.kind == Event::Kind::eager) {
+      message.time = world().network.transfer(message.source, rank(), message.size, departure.time);
+    }
+    if (const auto receive = mailbox_.match(message)) {
+      accept(message, *receive);
+      notice(*receive->request);
+    }
+  }
+
+  void accept(const Envelope& message, const Envelope& receive) {
+    Request* const send = deliver(message, receive);
+    if (send == nullptr) {
+      settle(*receive.request, message.time, world().receive_overhead);
+      return;
+    }
+    world_->events.push({.time = std::max(message.time, receive.time),
+                         .rank = rank(),
+                         .source = message.source,
+                         .size = message.size,
+                         .parcel = world_->parcels.add({.send = send, .receive = receive.request}),
+                         .kind = Event::Kind::accepted});
+  }
+
+  void transfer_accepted(const Event& accepted) {
+    Request& send = *world_->parcels[accepted.parcel].send;
+    Request& receive = *world_->parcels[accepted.parcel].receive;
+    world_->parcels.drop(accepted.parcel);
+    const Ticks arrival = world().network.transfer(accepted.source, rank(), accepted.size, accepted.time);
+    settle(send, arrival, 0);
+    rank_at(accepted.source).notice(send);
+    settle(receive, arrival, world().receive_overhead);
+    notice(receive);
+  }
+
+  /// One operation of the request can end at `time`, for `overhead` more. `ready_at` is when all can be over
+  /// if the rank waits from the start and pays the overheads one after the other.
+  static void settle(Request& request, Ticks time, Ticks overhead) {
+    --request.pending;
+    request.owed += overhead;
+    const bool fits_in_earlier = time + request.owed <= request.ready_at;
+    request.ready_at = fits_in_earlier ? request.ready_at : std::max(request.ready_at, time) + overhead;
+  }
+
+  void complete(Request& request) {
+    cpu_ = std::max(cpu_ + std::exchange(request.owed, 0), std::exchange(request.ready_at, 0));
+    request.active = false;
+  }
+
+  /// Goes on if the request was all that the rank was waiting for.
+  void notice(Request& request) {
+    if (request.pending != 0) {
+      return;
+    }
+    if (&request == awaited_) {
+      complete(*std::exchange(awaited_, nullptr));
+      go_on();
+    } else if (watching_) {
+      take_turn_at(arrival_of(request));
+    }
+  }
+
+  // Which request is first depends on messages that are yet to be sent, so here the rank waits for the world.
+  Operation watch(std::span<Request* const> requests, bool until_one) {
+    watched_ = requests;
+    watching_ = true;
+    until_one_ = until_one;
+    take_turn_at(cpu_);
+    return block();
+  }
+
+  static Ticks arrival_of(const Request& request) {
+    return request.pending == 0 ? request.ready_at - request.owed : never;
+  }
+
+  void take_turn_at(Ticks time) {
+    world_->events.push({.time = std::max({time, cpu_, world_->now}), .rank = rank()});
+  }
+
+  void look_at_watched() {
+    if (!watching_ || world_->now < cpu_) {
+      return;
+    }
+    Ticks first = never;
+    for (Request* request : watched_) {
+      first = std::min(first, arrival_of(*request));
+      if (arrival_of(*request) <= world_->now) {
+        complete(*request);
+      }
+    }
+    if (first <= world_->now || !until_one_) {
+      watching_ = false;
+      cpu_ = std::max(cpu_, world_->now);
+      go_on();
+    } else if (first != never) {
+      take_turn_at(first);
+    }
+  }
+
+  bool watching_ = false;
+  bool until_one_ = false;
+  Request* awaited_ = nullptr;
+  Request blocking_;
+  std::span<Request* const> watched_;
+  std::uint64_t writing_bytes_ = 0;
+};
+
+}  // namespace
+}  // namespace loggp
+
+Simulated simulate_loggp(const Machine& machine, NetworkOptions options, const RankProgram& program) {
+  const auto world = std::make_unique<loggp::PlatformWorld>(machine, options);
+  return loggp::run_events<loggp::PlatformRank>(*world, program);
+}
+
+}  // namespace wavescale

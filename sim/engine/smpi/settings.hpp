@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <wavescale/platform/platform.hpp>
+
+namespace wavescale {
+
+// SimGrid's settings as "name:value". Its defaults are fitted to one TCP cluster and would distort any other
+// model.
+
+/// These must be set before a platform is made.
+std::vector<std::string> simgrid_model_settings();
+std::vector<std::string> simgrid_mpi_settings(const MpiCosts& mpi, bool eager_sends);
+
+}  // namespace wavescale

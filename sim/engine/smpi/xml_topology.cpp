@@ -1,0 +1,136 @@
+// A user's SimGrid platform. SimGrid parses and routes it, so every kind of zone works on both engines.
+#include <cstring>
+#include <unordered_map>
+
+#include <simgrid/s4u/Actor.hpp>
+#include <simgrid/s4u/Engine.hpp>
+#include <simgrid/s4u/Host.hpp>
+#include <simgrid/s4u/Link.hpp>
+
+#include <wavescale/engine/smpi/smpi.hpp>
+#include <wavescale/engine/smpi/xml_topology.hpp>
+#include <wavescale/engine/smpi/zone.hpp>
+
+namespace wavescale {
+namespace {
+
+namespace s4u = simgrid::s4u;
+
+LinkCost cost_of(const s4u::Link* link) {
+  return {link->get_latency(), link->get_bandwidth()};
+}
+
+std::vector<s4u::Link*> links_between(const s4u::Host* from, const s4u::Host* to) {
+  std::vector<s4u::Link*> links;
+  from->route_to(to, links, nullptr);
+  if (links.empty() && from != to) {
+    throw InputError("platform: there are no links from {} to {}", from->get_name(), to->get_name());
+  }
+  return links;
+}
+
+LinkCost path_cost_between(const s4u::Host* from, const s4u::Host* to) {
+  LinkCost cost;
+  for (const s4u::Link* link : links_between(from, to)) {
+    cost = cost.then(cost_of(link));
+  }
+  return cost;
+}
+
+class XmlTopology final : public Topology {
+ public:
+  XmlTopology() : hosts_(loaded_hosts()), links_(simgrid_engine().get_all_links()) {
+    for (const s4u::Link* link : links_) {
+      ids_.emplace(link, ids_.size());
+    }
+  }
+
+  std::string shape() const override { return "as its SimGrid file has it"; }
+  int nodes() const override { return static_cast<int>(hosts_.size()); }
+  LinkId link_ids() const override { return static_cast<LinkId>(links_.size()); }
+  bool has_graph() const override { return false; }
+  /// The file does not say which links are a node's own.
+  double node_bandwidth(int /*node*/) const override { return LinkCost().bandwidth; }
+
+  void for_each_link(const std::function<void(const Link&)>& visit) const override {
+    for (const s4u::Link* link : links_) {
+      visit({.id = ids_.at(link),
+             .cost = cost_of(link),
+             .shared = link->get_sharing_policy() != s4u::Link::SharingPolicy::FATPIPE});
+    }
+  }
+
+  void find_route(int from, int to, int /*choice*/, Route& route) const override {
+    route.clear();
+    for (const s4u::Link* link : links_between(host(from), host(to))) {
+      route.push_back(ids_.at(link));
+    }
+  }
+
+  LinkCost path_cost(int from, int to) const override { return path_cost_between(host(from), host(to)); }
+
+  const std::vector<s4u::Host*>& hosts() const { return hosts_; }
+
+ private:
+  const s4u::Host* host(int node) const { return hosts_[static_cast<std::size_t>(node)]; }
+
+  std::vector<s4u::Host*> hosts_;
+  std::vector<s4u::Link*> links_;
+  std::unordered_map<const s4u::Link*, LinkId> ids_;
+};
+
+}  // namespace
+
+std::vector<s4u::Host*> loaded_hosts() {
+  std::vector<s4u::Host*> hosts = simgrid_engine().get_all_hosts();
+  std::ranges::sort(hosts, [](const s4u::Host* one, const s4u::Host* other) {
+    return strverscmp(one->get_cname(), other->get_cname()) < 0;
+  });
+  return hosts;
+}
+
+void check_launched_on(const Machine& machine) {
+  const s4u::Host* first = s4u::this_actor::get_host();
+  const int last_node = machine.node_of(machine.ranks() - 1);
+  const s4u::Host* last = simgrid_engine().host_by_name_or_null(fmt::format("n{}", last_node));
+  if (!machine.topology().has_graph()) {
+    return;
+  }
+  const LinkCost expected = machine.node_of(0) == last_node
+                                ? machine.platform().node.memory
+                                : machine.topology().path_cost(machine.node_of(0), last_node);
+  const LinkCost found = last ? path_cost_between(first, last) : LinkCost();
+  if (std::abs(found.bandwidth / expected.bandwidth - 1) > 1e-6) {
+    throw InputError(
+        "platform: the config has {0}, and smpirun was given another; start it with the files of `wavescale "
+        "platform export {0} --ranks {1}`, or name smpirun's XML file as the platform",
+        machine.platform().name, machine.ranks());
+  }
+}
+
+XmlPlatform read_simgrid_xml(const std::filesystem::path& file) {
+  const s4u::Engine& engine = simgrid_engine();
+  if (engine.get_netzone_root() == nullptr) {
+    try {
+      engine.load_platform(std::filesystem::absolute(file));
+      engine.seal_platform();
+    } catch (const std::exception& error) {
+      throw InputError("platform: SimGrid cannot read {}: {}", file.string(), error.what());
+    }
+  }
+  const auto topology = std::make_shared<XmlTopology>();
+  if (topology->hosts().empty()) {
+    throw InputError("platform: {} has no hosts", file.string());
+  }
+  const s4u::Host& first = *topology->hosts().front();
+  const bool uniform = std::ranges::all_of(topology->hosts(), [&](const s4u::Host* host) {
+    return host->get_speed() == first.get_speed() && host->get_core_count() == first.get_core_count();
+  });
+  Node node{.ranks = first.get_core_count(), .core_speed = first.get_speed()};
+  if (const LinkCost loopback = topology->path_cost(0, 0); loopback.bandwidth < LinkCost().bandwidth) {
+    node.memory = loopback;
+  }
+  return {topology, node, uniform};
+}
+
+}  // namespace wavescale
