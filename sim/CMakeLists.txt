@@ -1,5 +1,5 @@
-find_package(nlohmann_json REQUIRED)
-
+add_subdirectory(platform)
 add_subdirectory(engine)
 add_subdirectory(analysis)
+add_subdirectory(study)
 add_subdirectory(cli)

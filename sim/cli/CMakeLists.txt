@@ -1,9 +1,18 @@
 find_package(CLI11 REQUIRED)
 
-wavescale_module(cli command.cpp PUBLIC wavescale::base PRIVATE CLI11::CLI11)
-target_compile_definitions(wavescale_cli PRIVATE WAVESCALE_VERSION="${PROJECT_VERSION}")
+wavescale_module(cli command.cpp run_arguments.cpp PUBLIC wavescale::study PRIVATE CLI11::CLI11)
+set_property(SOURCE command.cpp PROPERTY COMPILE_DEFINITIONS WAVESCALE_VERSION="${PROJECT_VERSION}")
 
-add_executable(wavescale main.cpp)
-target_link_libraries(wavescale PRIVATE wavescale::cli nlohmann_json::nlohmann_json)
+add_executable(wavescale main.cpp machine_arguments.cpp platform.cpp replay.cpp run.cpp)
 target_sources(wavescale PRIVATE analyze.cpp archive_common.cpp compress.cpp decompress.cpp info.cpp verify.cpp)
-target_link_libraries(wavescale PRIVATE wavescale::analysis)
+target_link_libraries(wavescale PRIVATE wavescale::analysis wavescale::cli wavescale::simulate)
+
+# smpirun loads its program as a shared library.
+add_library(wavescale-smpi MODULE smpi_main.cpp)
+set_target_properties(wavescale-smpi PROPERTIES PREFIX "" SUFFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(wavescale-smpi PRIVATE wavescale::cli wavescale::smpi)
+
+if(TARGET wavescale::mpi_comm)
+  add_executable(wavescale-mpi mpi_main.cpp)
+  target_link_libraries(wavescale-mpi PRIVATE wavescale::cli wavescale::mpi_comm)
+endif()

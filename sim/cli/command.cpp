@@ -37,12 +37,25 @@ void declare(CLI::App& app, const Command& command, const Command*& chosen) {
   }
 }
 
-int fail(const Command& program, Exit status, const char* reason) {
-  fmt::print(stderr, "{}: {}\n", program.name, reason);
-  return static_cast<int>(status);
+Exit fail(Exit status, const char* reason) {
+  fmt::print(stderr, "wavescale: {}\n", reason);
+  return status;
 }
 
 }  // namespace
+
+Exit guarded(const std::function<Exit()>& job) {
+  try {
+    const Exit status = job();
+    return std::fflush(stdout) == 0 ? status : fail(Exit::failed, "cannot write to standard output");
+  } catch (const InputError& error) {
+    return fail(Exit::bad_input, error.what());
+  } catch (const std::bad_alloc&) {
+    return fail(Exit::failed, "out of memory");
+  } catch (const std::exception& error) {
+    return fail(Exit::failed, error.what());
+  }
+}
 
 int dispatch(const Command& program, int argc, char** argv) {
   CLI::App app(program.summary, program.name);
@@ -51,16 +64,10 @@ int dispatch(const Command& program, int argc, char** argv) {
   declare(app, program, chosen);
   try {
     app.parse(argc, argv);
-    return static_cast<int>(chosen->run());
   } catch (const CLI::ParseError& error) {
     return static_cast<int>(app.exit(error) == 0 ? Exit::done : Exit::bad_input);
-  } catch (const InputError& error) {
-    return fail(program, Exit::bad_input, error.what());
-  } catch (const std::bad_alloc&) {
-    return fail(program, Exit::failed, "out of memory");
-  } catch (const std::exception& error) {
-    return fail(program, Exit::failed, error.what());
   }
+  return static_cast<int>(guarded(chosen->run));
 }
 
 }  // namespace wavescale::cli

@@ -32,6 +32,9 @@ struct Command {
   std::vector<Command> subcommands;
 };
 
+/// Runs the job, and turns what it throws into a message on standard error and an exit status.
+Exit guarded(const std::function<Exit()>& job);
+
 /// Parses the arguments and runs the command that they name. Errors go to standard error; returns the exit
 /// status.
 int dispatch(const Command& program, int argc, char** argv);

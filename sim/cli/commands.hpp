@@ -5,6 +5,9 @@
 namespace wavescale::cli {
 
 // One file defines each.
+Command run_command();
+Command platform_command();
+Command replay_command();
 Command compress_command();
 Command decompress_command();
 Command info_command();

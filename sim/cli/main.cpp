@@ -2,9 +2,10 @@
 
 int main(int argc, char** argv) {
   using namespace wavescale::cli;
-  const Command program{.name = "wavescale",
-                        .summary = "A simulation and replay testbed for load balance in MPI programs",
-                        .subcommands = {compress_command(), decompress_command(), info_command(),
-                                        verify_command(), analyze_command()}};
+  const Command program{
+      .name = "wavescale",
+      .summary = "A simulation and replay testbed for load balance in MPI programs",
+      .subcommands = {run_command(), compress_command(), decompress_command(), info_command(),
+                      verify_command(), analyze_command(), platform_command(), replay_command()}};
   return dispatch(program, argc, argv);
 }

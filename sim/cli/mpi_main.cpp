@@ -1,0 +1,105 @@
+// wavescale-mpi: one run on real MPI. Rank 0 checks the arguments first, so that a mistake is reported once.
+#include <nlohmann/json.hpp>
+#include <unistd.h>
+
+#include <wavescale/cli/run_arguments.hpp>
+#include <wavescale/comm/mpi_comm.hpp>
+#include <wavescale/study/run_folder.hpp>
+
+namespace wavescale::cli {
+namespace {
+
+constexpr int nobody = 0;
+
+/// Rank 0's process id, which names the folder that all write in; or `nobody`, to give up.
+int share_owner(int owner) {
+  MPI_Bcast(&owner, 1, MPI_INT, 0, MPI_COMM_WORLD);
+  return owner;
+}
+
+std::string mpi_version() {
+  std::string text(MPI_MAX_LIBRARY_VERSION_STRING, '\0');
+  int length = 0;
+  MPI_Get_library_version(text.data(), &length);
+  return text.substr(0, text.find_first_of(std::string_view(",\n\0", 3)));
+}
+
+/// Whole at rank 0. Only checking the archive needs it.
+struct Collected {
+  LoadLog loads;
+  StageTimes times;
+  std::uint64_t messages = 0;
+};
+
+Collected run_and_collect(MpiComm& comm, const RunConfig& config, const std::filesystem::path& staging,
+                          Progress& progress) {
+  const auto rank = static_cast<std::size_t>(comm.rank());
+  Experiment experiment(config, {rank, rank + 1}, staging, progress);
+  experiment.run_rank(comm).result();
+
+  const std::span<double> mine = experiment.log().loads_of(comm.rank());
+  const std::size_t regions = config.workload->regions().size();
+  Collected all{
+      LoadLog({0, rank == 0 ? static_cast<std::size_t>(comm.size()) : 1}, regions, mine.size() / regions)};
+  const auto count = static_cast<int>(mine.size());
+  const std::uint64_t messages = comm.messages_received();
+  MPI_Gather(mine.data(), count, MPI_DOUBLE, all.loads.loads_of(0).data(), count, MPI_DOUBLE, 0,
+             MPI_COMM_WORLD);
+  MPI_Reduce(&experiment.times(), &all.times, sizeof(StageTimes) / sizeof(double), MPI_DOUBLE, MPI_MAX, 0,
+             MPI_COMM_WORLD);
+  MPI_Reduce(&messages, &all.messages, 1, MPI_UINT64_T, MPI_SUM, 0, MPI_COMM_WORLD);
+  return all;
+}
+
+int run_launched(int argc, char** argv) {
+  MpiComm comm(MPI_COMM_WORLD);
+  int owner = comm.rank() == 0 ? nobody : share_owner(nobody);
+  if (comm.rank() != 0 && owner == nobody) {
+    return 0;
+  }
+  bool others_wait = comm.rank() != 0;
+  RunArguments arguments;
+  const auto run = [&] {
+    const RunConfig config =
+        load_run_config(arguments.config, arguments.changes, {.launched_ranks = comm.size()});
+    const Plan plan = plan_run(config, Engine::mpi);
+    std::optional<RunFolder> folder;
+    if (comm.rank() == 0) {
+      check_memory(plan);
+      folder.emplace(arguments.out, getpid());
+      owner = share_owner(getpid());
+      others_wait = true;
+    }
+    Progress progress;
+    const Collected all =
+        run_and_collect(comm, config, RunFolder::staging_of(arguments.out, owner), progress);
+    others_wait = false;
+    const Provenance provenance{&config, plan, nullptr, {"mpi", mpi_version()}};
+    return folder ? arguments.report(
+                        folder->conclude(all.loads, all.times, all.messages, provenance, progress), config)
+                  : Exit::done;
+  };
+  const int status = dispatch({.name = "wavescale-mpi",
+                               .summary = "Make one run on real MPI",
+                               .example = "mpirun -n 8 wavescale-mpi run.json --out out --set ranks=8",
+                               .options = arguments.options(),
+                               .run = run},
+                              argc, argv);
+  if (others_wait) {
+    MPI_Abort(MPI_COMM_WORLD, status);
+  }
+  if (owner == nobody) {
+    share_owner(nobody);
+  }
+  return status;
+}
+
+}  // namespace
+}  // namespace wavescale::cli
+
+int main(int argc, char** argv) {
+  MPI_Init(&argc, &argv);
+  const int status = wavescale::cli::run_launched(argc, argv);
+  MPI_Finalize();
+  return status;
+}

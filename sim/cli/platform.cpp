@@ -1,0 +1,156 @@
+#include <nlohmann/json.hpp>
+
+#include <wavescale/cli/commands.hpp>
+#include <wavescale/cli/isolated.hpp>
+#include <wavescale/cli/machine_arguments.hpp>
+#include <wavescale/engine/smpi/export.hpp>
+#include <wavescale/platform/graph_figures.hpp>
+
+namespace wavescale::cli {
+namespace {
+
+constexpr LinkId most_measured_links = 1U << 25U;
+
+struct Arguments : MachineArguments {
+  std::optional<std::int64_t> ranks;
+  std::string out;
+  bool json = false;
+};
+
+Exit list(const Arguments& arguments) {
+  Json platforms = Json::array();
+  for (const BuiltInPlatform& built_in : built_in_platforms()) {
+    const Platform platform = read_platform(built_in.name, "");
+    platforms.push_back({{"name", platform.name}, {"description", platform.description}});
+    if (!arguments.json) {
+      fmt::print("{:<10} {}\n", platform.name, platform.description);
+    }
+  }
+  if (arguments.json) {
+    fmt::print("{}", to_text({{"platforms", platforms}}));
+  }
+  return Exit::done;
+}
+
+/// The real machine, all of a fixed one, or else a modest one.
+std::int64_t usual_ranks(const Platform& platform) {
+  const int fixed_or_smallest = platform.topology(1)->nodes();
+  const int nodes = fixed_or_smallest == platform.topology(1 << 20)->nodes()
+                        ? fixed_or_smallest
+                        : platform.node_limit.value_or(platform.real_nodes.value_or(512));
+  return std::min<std::int64_t>(
+      std::int64_t{std::min(nodes, platform.node_limit.value_or(nodes))} * platform.node.ranks, max_ranks);
+}
+
+void print_figures(const GraphFigures& figures) {
+  fmt::print("  links          {}, counting each way\n", format_count(figures.links));
+  fmt::print("  diameter       {}{} links\n", figures.distances_exact ? "" : "at least ", figures.diameter);
+  fmt::print("  mean distance  {:.2f} links{}\n", figures.mean_distance,
+             figures.distances_exact ? "" : ", from a sample of the nodes");
+  fmt::print("  bisection      {} each way{}\n",
+             format_quantity(figures.bisection_bandwidth, Dimension::bandwidth),
+             figures.bisection_exact ? "" : ", the least of the cuts tried");
+}
+
+void print_machine(const Machine& machine, const GraphFigures* figures) {
+  const Platform& platform = machine.platform();
+  fmt::print("{}{}{}\n\n", platform.name, platform.description.empty() ? "" : ": ", platform.description);
+  fmt::print("  shape          {}, for {} ranks\n", machine.topology().shape(),
+             format_count(static_cast<std::uint64_t>(machine.ranks())));
+  fmt::print("  nodes          {}, each with {} ranks of {}\n",
+             format_count(static_cast<std::uint64_t>(machine.topology().nodes())), platform.node.ranks,
+             format_quantity(platform.node.core_speed, Dimension::speed));
+  if (figures) {
+    print_figures(*figures);
+  }
+  fmt::print("\n");
+  for (const auto& section : platform.resolved->items()) {
+    if (!section.value().is_object()) {
+      continue;
+    }
+    fmt::print("  {}\n", section.key());
+    for (const auto& item : section.value().items()) {
+      const Json& value = item.value();
+      const std::string text = value.size() > 8 ? fmt::format("{} entries", value.size()) : value.dump();
+      fmt::print("    {}: {}\n", item.key(), value.is_string() ? value.get<std::string>() : text);
+    }
+  }
+}
+
+Exit show(const Arguments& arguments) {
+  const Platform platform = arguments.read();
+  const Machine machine = arguments.place(platform, arguments.ranks.value_or(usual_ranks(platform)));
+  const Topology& topology = machine.topology();
+  const bool measurable = topology.has_graph() && topology.link_ids() <= most_measured_links;
+  const auto figures = measurable ? std::make_unique<GraphFigures>(measure_graph(topology)) : nullptr;
+  if (!measurable) {
+    fmt::print(
+        stderr, "note: no distances or bisection, since {}\n",
+        topology.has_graph() ? "the links are too many" : "a SimGrid file does not say where links end");
+  }
+  if (!arguments.json) {
+    print_machine(machine, figures.get());
+    return Exit::done;
+  }
+  Json json{{"name", platform.name},
+            {"shape", topology.shape()},
+            {"nodes", topology.nodes()},
+            {"ranks", machine.ranks()}};
+  if (figures) {
+    json.update({{"links", figures->links},
+                 {"diameter", figures->diameter},
+                 {"mean_distance", figures->mean_distance},
+                 {"distances_exact", figures->distances_exact},
+                 {"bisection_bandwidth", figures->bisection_bandwidth},
+                 {"bisection_exact", figures->bisection_exact}});
+  }
+  json["platform"] = *platform.resolved;
+  fmt::print("{}", to_text(json));
+  return Exit::done;
+}
+
+Exit export_files(const Arguments& arguments) {
+  if (!export_to_simgrid(arguments.place(arguments.read(), arguments.ranks.value()), arguments.out)) {
+    fmt::print(stderr,
+               "note: the routes are too many to list, so SimGrid will take shortest ones of its own\n");
+  }
+  fmt::print("smpirun $(cat {}) PROGRAM\n", (std::filesystem::path(arguments.out) / "smpirun.args").string());
+  return Exit::done;
+}
+
+}  // namespace
+
+Command platform_command() {
+  const auto arguments = std::make_shared<Arguments>();
+  const auto in_child = [arguments](Exit (*job)(const Arguments&)) {
+    return [arguments, job] { return isolated([&] { return job(*arguments); }); };
+  };
+  const Option name{"NAME", &arguments->platform, platform_help};
+  const Option json{"--json", &arguments->json, "Print only JSON"};
+  return {
+      .name = "platform",
+      .summary = "List, describe and export machine models",
+      .subcommands = {
+          {.name = "list",
+           .summary = "List the built-in platforms",
+           .example = "wavescale platform list",
+           .options = {json},
+           .run = in_child(list)},
+          {.name = "show",
+           .summary = "Show a platform's parameters, their sources, and its network's figures",
+           .example = "wavescale platform show bgq --ranks 8192",
+           .options = {name,
+                       {"--ranks", &arguments->ranks, "Size it for this many; by default the whole machine"},
+                       json},
+           .run = in_child(show)},
+          {.name = "export",
+           .summary = "Write a platform, a hostfile and the arguments that smpirun needs",
+           .example = "wavescale platform export bgl --ranks 512 --out bgl512",
+           .options = {name,
+                       {"--ranks", &arguments->ranks, "How many ranks will run", true},
+                       {"--out", &arguments->out, "The folder for the three files", true},
+                       arguments->placement_option()},
+           .run = in_child(export_files)}}};
+}
+
+}  // namespace wavescale::cli

@@ -1,0 +1,98 @@
+#include <algorithm>
+
+#include <nlohmann/json.hpp>
+
+#include <wavescale/cli/run_arguments.hpp>
+
+namespace wavescale::cli {
+namespace {
+
+std::string as_time(const Json& seconds) {
+  return format_quantity(seconds.get<double>(), Dimension::time);
+}
+
+std::string as_size(const Json& bytes) {
+  return format_quantity(bytes.get<double>(), Dimension::size);
+}
+
+std::string as_count(const Json& count) {
+  return format_count(count.get<std::uint64_t>());
+}
+
+void print_heading(const Json& result) {
+  fmt::print("{} on {} ranks for {} steps", result["config"]["workload"]["kind"].get<std::string>(),
+             as_count(result["ranks"]), as_count(result["steps"]));
+  if (result.contains("machine")) {
+    fmt::print(", {} ({})", result["machine"]["name"].get<std::string>(),
+               result["machine"]["shape"].get<std::string>());
+  }
+  fmt::print("\nengine {}", result["engine"].get<std::string>());
+  if (result.contains("network")) {
+    const Json& network = result["network"];
+    fmt::print(", {}", network["contention"] == true
+                           ? fmt::format("contention on, {} routing", network["routing"].get<std::string>())
+                           : "contention off");
+  }
+  fmt::print(": {} messages in {}, {}\n\n", as_count(result["messages"]), as_time(result["host"]["wall_s"]),
+             as_size(result["host"]["peak_rss_bytes"]));
+}
+
+void print_costs(const Json& result) {
+  const Json& times = result["simulated"];
+  const Json& data = result["data"];
+  const std::string share = times["overhead"].is_null() ? ""
+                                                        : fmt::format("{:.3g}% of the application",
+                                                                      100 * times["overhead"].get<double>());
+  fmt::print("  application  {}\n", as_time(times["app_s"]));
+  fmt::print("  compression  {:<11} {}\n", as_time(times["compress_s"]), share);
+  fmt::print("  raw dump     {:<11} with a file for each rank; {} to one shared file\n",
+             as_time(times["raw_dump_s"]), as_time(times["raw_shared_s"]));
+  fmt::print("  archive      {:<11} {:.1f} times less than {}\n", as_size(data["compressed_bytes"]),
+             data["ratio"].get<double>(), as_size(data["raw_bytes"]));
+  fmt::print("  error        NRMSE {:.3g}, largest {:.3g} of the range\n\n",
+             result["error"]["nrmse"].get<double>(), result["error"]["max"].get<double>());
+}
+
+void print_regions(const Json& regions) {
+  std::size_t width = std::string_view("region").size();
+  for (const Json& region : regions) {
+    width = std::max(width, region["name"].get<std::string>().size());
+  }
+  fmt::print("  {:{}}  load balance  step by step      NRMSE        size\n", "region", width);
+  for (const Json& region : regions) {
+    fmt::print("  {:{}}  {:12.3f}  {:12.3f}  {:9.3g}  {:>10}\n", region["name"].get<std::string>(), width,
+               region["load_balance"].get<double>(), region["step_load_balance"].get<double>(),
+               region["nrmse"].get<double>(), as_size(region["compressed_bytes"]));
+  }
+}
+
+}  // namespace
+
+std::vector<Option> RunArguments::options(bool out_required) {
+  return {{"CONFIG", &config, "The run, as JSON"},
+          {"--out", &out, "The folder that receives load.wsl and result.json", out_required},
+          {"--set", &changes, "Change a key of the config, as in codec.nrmse=0.01; may be repeated"},
+          {"--json", &json, "Print only JSON"}};
+}
+
+Exit RunArguments::report(const Json& result, const RunConfig& run) const {
+  if (json) {
+    fmt::print("{}", to_text(result));
+  } else {
+    print_heading(result);
+    print_costs(result);
+    print_regions(result["regions"]);
+    fmt::print("\nWrote load.wsl and result.json in {}\n", out);
+  }
+  std::fflush(stdout);
+  for (const Json& note : result["notes"]) {
+    fmt::print(stderr, "note: {}\n", note.get<std::string>());
+  }
+  const std::vector<std::string> unmet = unmet_expectations(run.expectations, result);
+  for (const std::string& sentence : unmet) {
+    fmt::print(stderr, "expectation not met: {}\n", sentence);
+  }
+  return unmet.empty() ? Exit::done : Exit::unmet_expectation;
+}
+
+}  // namespace wavescale::cli

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <wavescale/options/options.hpp>
+
+namespace wavescale {
+
+/// The figure of a result that a dotted key names lies within the limits.
+struct Expectation {
+  std::string key;
+  Limits limits;
+};
+
+/// Reads `{"data.ratio": {"min": 20}, ...}`. `blank` is a result with every key that can be named.
+std::vector<Expectation> read_expectations(const Options& options, const Json& blank);
+
+/// A sentence for each one that the result does not meet.
+std::vector<std::string> unmet_expectations(std::span<const Expectation> expectations, const Json& result);
+
+}  // namespace wavescale

@@ -1,0 +1,20 @@
+// The computer that this program runs on.
+#pragma once
+
+#include <cstdint>
+
+namespace wavescale {
+
+/// What a new job can take without swapping or meeting a limit of its process or its control group.
+double available_memory_bytes();
+
+struct HostUsage {
+  double wall_s = 0;
+  double cpu_s = 0;
+  std::uint64_t peak_rss_bytes = 0;
+};
+
+/// Of this process, since it began.
+HostUsage host_usage();
+
+}  // namespace wavescale

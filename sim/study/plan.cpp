@@ -1,0 +1,68 @@
+#include <cmath>
+
+#include <wavescale/study/host.hpp>
+#include <wavescale/study/plan.hpp>
+
+namespace wavescale {
+namespace {
+
+// Bytes, fitted to the peaks that docs/engines.md lists.
+constexpr double program_bytes = 40e6;
+constexpr double loggp_rank_bytes = 1300;
+constexpr double loggp_node_bytes = 100;
+constexpr double smpi_rank_bytes = 60e3;
+constexpr double smpi_node_bytes = 7e3;
+constexpr double smpi_peer_bytes = 400;  // SMPI counts the messages between each pair of ranks
+
+double messages_of(const RunConfig& config) {
+  const Workload& workload = *config.workload;
+  const Appetite appetite = workload.appetite();
+  const double allreduce_rounds =
+      config.platform.collective_network ? 0 : std::ceil(std::log2(workload.ranks()));
+  const double per_step = appetite.messages_per_step + appetite.allreduces_per_step * allreduce_rounds;
+  return workload.ranks() * (workload.steps() * per_step + static_cast<double>(workload.regions().size()));
+}
+
+double memory_of(const RunConfig& config, const Plan& plan) {
+  const Workload& workload = *config.workload;
+  const Appetite appetite = workload.appetite();
+  const double ranks = workload.ranks();
+  const double nodes = ranks / config.platform.node.ranks;
+  const double loads =
+      sizeof(double) * ranks * workload.steps() * static_cast<double>(workload.regions().size());
+  // The codec's ranks gather a copy of the loads, and the paper's scheme transforms a third.
+  const double data = loads * (config.codec.scheme == Scheme::ezw ? 3 : 2) + ranks * appetite.state_bytes;
+  if (plan.engine == Engine::loggp) {
+    return program_bytes + data + ranks * loggp_rank_bytes +
+           (plan.network.contention ? nodes * loggp_node_bytes : 0);
+  }
+  if (plan.engine == Engine::smpi) {
+    const double eager_bytes =
+        std::min(appetite.message_bytes, static_cast<double>(config.platform.mpi.eager_limit));
+    const double buffered = plan.eager_sends ? eager_bytes * std::min(appetite.messages_per_step, 10.0) : 0;
+    return program_bytes + data + nodes * smpi_node_bytes +
+           ranks * (smpi_rank_bytes + buffered + smpi_peer_bytes * appetite.messages_per_step);
+  }
+  return program_bytes + data;
+}
+
+}  // namespace
+
+Plan plan_run(const RunConfig& config, std::optional<Engine> launched_under) {
+  const double messages = messages_of(config);
+  Plan plan{choose_engine(config.engine, config.workload->ranks(), messages, launched_under), messages};
+  plan.memory_bytes = memory_of(config, plan);
+  return plan;
+}
+
+void check_memory(const Plan& plan) {
+  if (const double available = available_memory_bytes(); plan.memory_bytes > available) {
+    throw InputError(
+        "ranks: this run needs about {} of memory on the engine {}, and {} is available; use fewer "
+        "ranks or steps{}",
+        format_quantity(plan.memory_bytes, Dimension::size), name_of(plan.engine),
+        format_quantity(available, Dimension::size), plan.engine == Engine::smpi ? ", or loggp" : "");
+  }
+}
+
+}  // namespace wavescale

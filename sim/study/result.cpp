@@ -1,0 +1,117 @@
+#include <algorithm>
+
+#include <nlohmann/json.hpp>
+
+#include <wavescale/platform/machine.hpp>
+#include <wavescale/study/result.hpp>
+
+namespace wavescale {
+namespace {
+
+constexpr int result_version = 1;
+
+Json times_json(const StageTimes& times) {
+  Json phases;
+  double previous = 0;
+  for (std::size_t phase = 0; phase < phase_names.size(); ++phase) {
+    phases[std::string(phase_names[phase])] = times.phase_ends[phase] - previous;
+    previous = times.phase_ends[phase];
+  }
+  return {{"app_s", times.app_s},
+          {"compress_s", previous},
+          {"raw_dump_s", times.raw_dump_s},
+          {"raw_shared_s", times.raw_shared_s},
+          {"overhead", times.app_s > 0 ? Json(previous / times.app_s) : Json()},
+          {"phases", phases}};
+}
+
+void add_figures(const Measurements& measured, Json& result) {
+  ErrorFigures worst;
+  Json regions = Json::array();
+  for (const auto& [stored, error] : measured.regions) {
+    worst.nrmse = std::max(worst.nrmse, error.nrmse);
+    worst.max_error = std::max(worst.max_error, error.max_error);
+    worst.abs_error = std::max(worst.abs_error, error.abs_error);
+    regions.push_back({{"name", stored.name},
+                       {"nrmse", error.nrmse},
+                       {"max", error.max_error},
+                       {"compressed_bytes", stored.compressed_bytes},
+                       {"total", stored.figures.total()},
+                       {"time_lost", stored.figures.time_lost()},
+                       {"load_balance", stored.figures.load_balance()},
+                       {"step_load_balance", stored.figures.step_load_balance()}});
+  }
+  const std::uint64_t raw_bytes = sizeof(double) * measured.ranks * measured.steps * measured.regions.size();
+  result["ranks"] = measured.ranks;
+  result["steps"] = measured.steps;
+  result["messages"] = measured.messages;
+  result["simulated"] = times_json(measured.times);
+  result["data"] = {
+      {"raw_bytes", raw_bytes},
+      {"compressed_bytes", measured.compressed_bytes},
+      {"ratio", static_cast<double>(raw_bytes) / static_cast<double>(measured.compressed_bytes)}};
+  result["error"] = {{"nrmse", worst.nrmse}, {"max", worst.max_error}, {"abs", worst.abs_error}};
+  result["regions"] = regions;
+  result["host"] = {{"wall_s", measured.host.wall_s},
+                    {"cpu_s", measured.host.cpu_s},
+                    {"peak_rss_bytes", measured.host.peak_rss_bytes}};
+}
+
+std::vector<std::string> notes_on(const Provenance& provenance) {
+  const RunConfig& config = *provenance.config;
+  std::vector<std::string> notes = config.workload->notes();
+  if (provenance.machine == nullptr) {
+    notes.emplace_back("the times are measured on real MPI, and the files were not flushed to disk");
+    return notes;
+  }
+  const Platform& platform = config.platform;
+  if (platform.real_nodes &&
+      config.workload->ranks() > std::int64_t{*platform.real_nodes} * platform.node.ranks) {
+    notes.push_back(
+        fmt::format("the real {} had {} nodes; this one is larger, with the same links and file system",
+                    platform.name, format_count(static_cast<std::uint64_t>(*platform.real_nodes))));
+  }
+  if (!provenance.plan.eager_sends) {
+    notes.emplace_back(
+        "eager sends are off: each send waits for its receive, and SMPI charges a message no overhead "
+        "but that of a non-blocking send");
+  }
+  if (!provenance.machine->topology().has_graph()) {
+    notes.emplace_back(
+        "a SimGrid file gives only hosts and links; MPI's overheads and the storage are those in "
+        "machine.platform");
+  }
+  return notes;
+}
+
+}  // namespace
+
+Json result_json(const Measurements& measured, const Provenance& provenance) {
+  const RunConfig& config = *provenance.config;
+  Json result{{"schema", result_version}, {"engine", name_of(provenance.plan.engine)}};
+  add_figures(measured, result);
+  result["host"]["versions"] = {{"wavescale", WAVESCALE_VERSION}, {"compiler", WAVESCALE_COMPILER}};
+  result["host"]["versions"][provenance.library.first] = provenance.library.second;
+  result["notes"] = notes_on(provenance);
+  result["config"] = *config.resolved;
+  if (const Machine* machine = provenance.machine) {
+    result["network"] = network_json(provenance.plan);
+    result["machine"] = {{"name", config.platform.name},
+                         {"shape", machine->topology().shape()},
+                         {"nodes", machine->topology().nodes()},
+                         {"platform", *config.platform.resolved}};
+  }
+  return result;
+}
+
+Json blank_result(std::span<const std::string> regions) {
+  Measurements blank{.times = {.app_s = 1}, .compressed_bytes = 1};
+  for (const std::string& name : regions) {
+    blank.regions.push_back({.stored = {.name = name}});
+  }
+  Json result;
+  add_figures(blank, result);
+  return result;
+}
+
+}  // namespace wavescale

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <wavescale/load/measure.hpp>
+#include <wavescale/study/experiment.hpp>
+#include <wavescale/study/host.hpp>
+#include <wavescale/study/plan.hpp>
+
+namespace wavescale {
+
+class Machine;
+
+struct RegionResult {
+  RegionInfo stored;
+  ErrorFigures error;
+};
+
+/// The figures of one run.
+struct Measurements {
+  std::uint64_t ranks = 0;
+  std::uint64_t steps = 0;
+  std::uint64_t messages = 0;
+  StageTimes times;
+  std::uint64_t compressed_bytes = 0;
+  std::vector<RegionResult> regions;
+  HostUsage host;
+};
+
+/// How they came about. Real MPI has no machine.
+struct Provenance {
+  const RunConfig* config = nullptr;
+  Plan plan;
+  const Machine* machine = nullptr;
+  /// Of the library that carried the messages, such as {"simgrid", "3.32"}.
+  std::pair<std::string, std::string> library;
+};
+
+/// The content of result.json.
+Json result_json(const Measurements& measured, const Provenance& provenance);
+
+/// Has every figure that a run with these regions will have.
+Json blank_result(std::span<const std::string> regions);
+
+}  // namespace wavescale

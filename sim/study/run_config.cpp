@@ -1,0 +1,95 @@
+#include <nlohmann/json.hpp>
+
+#include <wavescale/base/files.hpp>
+#include <wavescale/platform/machine.hpp>
+#include <wavescale/study/overrides.hpp>
+#include <wavescale/study/result.hpp>
+#include <wavescale/study/run_config.hpp>
+
+namespace wavescale {
+namespace {
+
+constexpr int config_version = 1;
+constexpr int max_steps = 1 << 24;
+constexpr double usual_nrmse = 1e-3;
+constexpr Limits exact_in_json{0, 0x1p53};
+
+std::optional<int> optional_count(const Options& options, std::string_view key, Limits limits) {
+  return options.has(key) ? std::optional(options.count(key, limits)) : std::nullopt;
+}
+
+Settings read_codec(const Options& options) {
+  const auto number = [&](std::string_view key) {
+    return options.has(key) ? std::optional(options.number(key, {})) : std::nullopt;
+  };
+  const auto text = [&](std::string_view key) {
+    return options.has(key) ? std::optional(options.text(key)) : std::nullopt;
+  };
+  SettingsRequest request{.nrmse = number("nrmse"),
+                          .max_error = number("max_error"),
+                          .abs_error = number("abs_error"),
+                          .rel_error = number("rel_error"),
+                          .lossless = options.has("lossless") && options.flag("lossless", false),
+                          .scheme = options.text("scheme", "default"),
+                          .preset = text("preset"),
+                          .passes = optional_count(options, "passes", {-1e9, 1e9}),
+                          .rows_per_process = optional_count(options, "rows_per_process", {-1e9, 1e9}),
+                          .step_summary = options.flag("step_summary", false)};
+  options.check_all_read();
+  if (!request.has_bound()) {
+    request.nrmse = options.number("nrmse", {}, usual_nrmse);
+  }
+  return validate_settings(request, Spelling::config);
+}
+
+}  // namespace
+
+RunConfig read_run_config(const Json& config, const std::filesystem::path& folder,
+                          const Surroundings& surroundings) {
+  const Options options(config, "", folder);
+  RunConfig run;
+  if (options.has("$schema")) {
+    options.text("$schema");
+  }
+  options.count("version", {1, config_version}, config_version);
+  run.platform = read_platform(options.raw("platform", "bgl"), folder, surroundings.read_xml);
+  run.engine = read_engine_request(options);
+  const Scale scale{.ranks = optional_count(options, "ranks", {1, max_ranks}),
+                    .steps = optional_count(options, "steps", {1, max_steps}),
+                    .seed = static_cast<std::uint64_t>(options.integer("seed", exact_in_json, 1)),
+                    .core_speed = run.platform.node.core_speed,
+                    .launched_ranks = surroundings.launched_ranks};
+  run.placement = read_placement(options, scale.seed);
+  run.os_noise = read_os_noise(options, scale.seed);
+  run.codec = read_codec(options.object("codec"));
+  run.keep_exact = options.flag("keep_exact", false);
+
+  // A misspelt key is a likelier cause than whatever it makes the workload miss, so it is looked for first.
+  options.raw("workload", Json());
+  options.raw("expect", Json::object());
+  options.check_all_read();
+  run.workload = make_workload(options.required_object("workload"), scale);
+  options.count("ranks", {1, max_ranks}, run.workload->ranks());
+  options.count("steps", {1, max_steps}, run.workload->steps());
+  run.expectations = read_expectations(options.object("expect"), blank_result(run.workload->regions()));
+  options.check_all_read();
+
+  if (surroundings.launched_ranks.value_or(run.workload->ranks()) != run.workload->ranks()) {
+    options.refuse("ranks",
+                   fmt::format("the run has {0} and {1} were launched; launch {0}, or add --set ranks={1}",
+                               run.workload->ranks(), *surroundings.launched_ranks));
+  }
+  run.resolved = std::make_shared<const Json>(options.resolved());
+  return run;
+}
+
+RunConfig load_run_config(const std::filesystem::path& file, std::span<const std::string> changes,
+                          const Surroundings& surroundings) {
+  Json config = parse_config(read_text(file), file.string());
+  for (const std::string& change : changes) {
+    apply_override(config, change);
+  }
+  return read_run_config(config, file.parent_path(), surroundings);
+}
+
+}  // namespace wavescale

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <wavescale/load/settings.hpp>
+#include <wavescale/platform/placement.hpp>
+#include <wavescale/platform/platform.hpp>
+#include <wavescale/study/engine_choice.hpp>
+#include <wavescale/study/expectations.hpp>
+#include <wavescale/workloads/workload.hpp>
+
+namespace wavescale {
+
+/// What a run's config says, checked. Reading one builds nothing that grows with the ranks.
+struct RunConfig {
+  Platform platform;
+  Placement placement;
+  EngineRequest engine;
+  std::unique_ptr<Workload> workload;
+  OsNoise os_noise;
+  Settings codec;
+  bool keep_exact = false;
+  std::vector<Expectation> expectations;
+  /// With every default filled in.
+  std::shared_ptr<const Json> resolved;
+};
+
+/// What the program that reads a config adds to it.
+struct Surroundings {
+  XmlReader read_xml;
+  /// Under `mpirun` or `smpirun`, how many processes there are.
+  std::optional<int> launched_ranks;
+};
+
+/// Throws InputError, with the JSON path. File names are relative to `folder`.
+RunConfig read_run_config(const Json& config, const std::filesystem::path& folder,
+                          const Surroundings& surroundings);
+
+/// Each of `changes` is "key.path=value".
+RunConfig load_run_config(const std::filesystem::path& file, std::span<const std::string> changes,
+                          const Surroundings& surroundings);
+
+}  // namespace wavescale

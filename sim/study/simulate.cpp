@@ -1,0 +1,29 @@
+#include <nlohmann/json.hpp>
+
+#include <wavescale/engine/smpi/smpi.hpp>
+#include <wavescale/study/simulate.hpp>
+
+namespace wavescale {
+
+Simulated simulate(const Machine& machine, const EngineChoice& choice, const RankProgram& program) {
+  if (choice.engine == Engine::loggp) {
+    return simulate_loggp(machine, choice.network, program);
+  }
+  try {
+    return simulate_smpi(machine, choice.eager_sends, program);
+  } catch (const Deadlock&) {
+    simulate_loggp(machine, choice.network, program);  // SMPI cannot say who waits for whom, and this can
+    throw;
+  }
+}
+
+Json simulate_run(const RunConfig& config, const Plan& plan, const Machine& machine,
+                  const RunFolder& folder) {
+  Progress progress;
+  Experiment experiment(config, {0, static_cast<std::size_t>(machine.ranks())}, folder.staging(), progress);
+  const Simulated simulated = simulate(machine, plan, [&](Comm& comm) { return experiment.run_rank(comm); });
+  return folder.conclude(experiment.log(), experiment.times(), simulated.messages,
+                         {&config, plan, &machine, {"simgrid", simgrid_version()}}, progress);
+}
+
+}  // namespace wavescale
