@@ -4,7 +4,16 @@ cmake_path(GET CMAKE_CURRENT_SOURCE_DIR PARENT_PATH load_dir)
 file(MAKE_DIRECTORY ${root}/wavescale)
 file(CREATE_LINK ${load_dir} ${root}/wavescale/load SYMBOLIC)
 
-add_library(wavescale_tile STATIC non_finite.cpp tile_codec.cpp)
+pkg_check_modules(hwy REQUIRED IMPORTED_TARGET GLOBAL libhwy)
+
+add_library(wavescale_tile STATIC
+  dec_predictive.cpp dec_tile.cpp dec_tokens.cpp
+  enc_budget.cpp enc_fit.cpp enc_grid.cpp enc_kernels.cpp enc_predictive.cpp enc_steering.cpp enc_structure.cpp
+  enc_tile.cpp enc_tokens.cpp
+  grid.cpp model.cpp non_finite.cpp predictor.cpp predictor_kernels.cpp stepwise.cpp tile_shape.cpp tokens.cpp
+  smooth.cpp dec_smooth.cpp enc_smooth.cpp wavelet.cpp)
 add_library(wavescale::tile ALIAS wavescale_tile)
 target_include_directories(wavescale_tile PUBLIC $<BUILD_INTERFACE:${root}>)
-target_link_libraries(wavescale_tile PUBLIC wavescale::base)
+target_link_libraries(wavescale_tile PUBLIC wavescale::base PRIVATE PkgConfig::hwy)
+# Neither changes a result; they let loops with square roots and comparisons use vectors.
+target_compile_options(wavescale_tile PRIVATE -fno-math-errno -fno-trapping-math)

@@ -33,7 +33,9 @@ struct TileGoal {
 
 /// How much of an RMSE budget tiles can put to use. Integers, so that sums do not depend on their order.
 struct Demand {
-  std::array<std::uint64_t, 16> counts{};
+  std::uint64_t cells = 0;  ///< Finite ones.
+  /// The squared error expected from quanta that double from one entry to the next, in tolerance^2 / 256.
+  std::array<std::uint64_t, 15> errors{};
 
   Demand& operator+=(const Demand& more);
 };

@@ -1,0 +1,38 @@
+#include <wavescale/base/error.hpp>
+#include <wavescale/load/tile/dec_tokens.hpp>
+#include <wavescale/load/tile/smooth.hpp>
+
+namespace wavescale::tile_codec {
+namespace {
+
+Plane get_numbers(ByteView bytes, const Plane& shape) {
+  ByteReader in(bytes);
+  TokenReader tokens(in);
+  Plane numbers{shape.ranks, shape.steps};
+  SizeModel model(numbers);
+  std::vector<std::int32_t> cells(diagonal_room(numbers));
+  for (std::size_t index = 0; index < diagonal_count(numbers); ++index) {
+    const Diagonal diagonal = diagonal_of(numbers, index);
+    tokens.get(std::span(cells).first(diagonal.size), model.contexts(diagonal));
+    store_diagonal(cells.data(), diagonal, numbers);
+  }
+  tokens.finish();
+  return numbers;
+}
+
+}  // namespace
+
+void decode_smooth(ByteReader& in, Plane& plane) {
+  const auto axes = static_cast<Axes>(in.get<std::uint8_t>());
+  const auto quantum = in.get<float>();
+  const auto correction_quantum = in.get<std::uint8_t>();
+  if (axes < Axes::ranks || axes > Axes::both || !(quantum >= 1 && quantum <= 0x1p40F)) {
+    throw InputError("the data is corrupt: a tile's wavelet transform is impossible");
+  }
+  synthesise(get_numbers(in.get_block(), plane), axes, quantum, plane);
+  if (correction_quantum > 0) {
+    correct(get_numbers(in.get_block(), plane), correction_quantum, plane);
+  }
+}
+
+}  // namespace wavescale::tile_codec

@@ -1,0 +1,157 @@
+#include <array>
+#include <limits>
+#include <numeric>
+
+#include <wavescale/load/tile/enc_kernels.hpp>
+#include <wavescale/load/tile/tokens.hpp>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "wavescale/load/tile/enc_kernels.cpp"
+#include <hwy/foreach_target.h>
+
+#include <wavescale/load/tile/simd-inl.hpp>
+
+HWY_BEFORE_NAMESPACE();
+namespace wavescale::tile_codec::HWY_NAMESPACE {
+namespace {
+
+/// Sums term(0), term(lanes), ... over `size` cells, where cell c always joins partial sum c % max_lanes.
+template <typename Term>
+HWY_INLINE float ordered_sum(std::size_t size, Term term) {
+  std::array<float, max_lanes> sums{};
+  for (std::size_t lane = 0; lane < max_lanes; lane += hn::Lanes(floats)) {
+    Floats sum = all(0);
+    for (std::size_t i = lane; i < size; i += max_lanes) {
+      sum = sum + term(i);
+    }
+    store(sum, &sums[lane]);
+  }
+  for (std::size_t half = max_lanes / 2; half > 0; half /= 2) {
+    for (std::size_t lane = 0; lane < half; ++lane) {
+      sums[lane] += sums[lane + half];
+    }
+  }
+  return sums[0];
+}
+
+std::optional<Range> finite_range_kernel(MatrixView tile) {
+  const hn::CappedTag<double, 8> doubles;
+  auto low = hn::Set(doubles, tile(0, 0));
+  auto high = low;
+  auto poison = hn::Zero(doubles);  // x * 0 is NaN unless x is finite.
+  for (std::size_t rank = 0; rank < tile.ranks(); ++rank) {
+    const std::span<const double> row = tile.row(rank);
+    for (std::size_t step = 0; step < row.size();) {
+      const bool whole = step + hn::Lanes(doubles) <= row.size();
+      const auto values = whole ? hn::LoadU(doubles, &row[step]) : hn::Set(doubles, row[step]);
+      low = hn::Min(low, values);
+      high = hn::Max(high, values);
+      poison = poison + values * hn::Zero(doubles);
+      step += whole ? hn::Lanes(doubles) : 1;
+    }
+  }
+  if (!hn::AllTrue(doubles, poison == hn::Zero(doubles))) {
+    return std::nullopt;
+  }
+  // Adding zero drops the sign of a zero, which depends on the order of comparisons.
+  return Range{hn::GetLane(hn::MinOfLanes(doubles, low)) + 0.0,
+               hn::GetLane(hn::MaxOfLanes(doubles, high)) + 0.0};
+}
+
+double squared_error_kernel(std::span<const double> values, std::span<const double> decoded,
+                            double tolerance) {
+  const hn::CappedTag<double, 8> doubles;
+  std::array<double, 8> sums{};
+  const std::size_t whole = values.size() / sums.size() * sums.size();
+  for (std::size_t lane = 0; lane < sums.size(); lane += hn::Lanes(doubles)) {
+    auto sum = hn::Zero(doubles);
+    for (std::size_t i = lane; i < whole; i += sums.size()) {
+      const auto value = hn::LoadU(doubles, &values[i]);
+      const auto error = (hn::LoadU(doubles, &decoded[i]) - value) / hn::Set(doubles, tolerance);
+      sum = sum + hn::IfThenElseZero(hn::IsFinite(value), error * error);
+    }
+    hn::StoreU(sum, doubles, &sums[lane]);
+  }
+  for (std::size_t i = whole; i < values.size(); ++i) {
+    const double error = std::isfinite(values[i]) ? (decoded[i] - values[i]) / tolerance : 0;
+    sums[0] += error * error;
+  }
+  return std::accumulate(sums.begin(), sums.end(), 0.0);
+}
+
+float dot_kernel(const float* left, const float* right, std::size_t size) {
+  return ordered_sum(size, [&](std::size_t i) HWY_ATTR { return load(left + i) * load(right + i); });
+}
+
+void round_to_nearest_kernel(const Rounding& job) {
+  const Integers quantum = hn::Set(integers, job.quantum);
+  const Integers slack = hn::Set(integers, job.quantum / 2);
+  const Floats per_quantum = all(1 / static_cast<float>(job.quantum));
+  for (std::size_t i = 0; i < job.size; i += hn::Lanes(floats)) {
+    const Integers miss = load(job.levels + i) - load(job.predictor->levels() + i);
+    // Floats can be off by one. True is -1.
+    const Integers guess = hn::NearestInt(to_floats(miss) * per_quantum);
+    const Integers left = miss - guess * quantum;
+    const Integers residual =
+        guess - hn::VecFromMask(integers, left > slack) + hn::VecFromMask(integers, left < hn::Neg(slack));
+    store(job.quantum == 1 ? miss : residual, job.residuals + i);
+  }
+}
+
+double round_thriftily_kernel(const Rounding& job) {
+  const Floats per_quantum = all(1 / static_cast<float>(job.quantum));
+  return ordered_sum(job.size, [&](std::size_t i) HWY_ATTR {
+    const Integers level = load(job.levels + i);
+    const Integers predicted = load(job.predictor->levels() + i);
+    const Floats miss = to_floats(level - predicted) * per_quantum;
+    // The narrower the distribution, the more bits a step towards zero saves.
+    const Floats scale =
+        rough_exp2(to_floats(load(job.predictor->contexts() + i)) * all(1.0F / contexts_per_octave) +
+                   all(least_log_scale));
+    const Floats offset = all(0.5F) - all(0.1F) / (scale + all(0.5F));
+    const Integers residual = to_integers(miss + hn::CopySign(offset, miss));
+    store(residual, job.residuals + i);
+    const Floats error = to_floats(level - decoded_level(predicted, residual, job.quantum, job.top));
+    return hn::IfThenElseZero(hn::FirstN(floats, job.size - i), error * error);
+  });
+}
+
+}  // namespace
+}  // namespace wavescale::tile_codec::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace wavescale::tile_codec {
+
+HWY_EXPORT(finite_range_kernel);
+HWY_EXPORT(squared_error_kernel);
+HWY_EXPORT(dot_kernel);
+HWY_EXPORT(round_to_nearest_kernel);
+HWY_EXPORT(round_thriftily_kernel);
+
+std::optional<Range> finite_range(MatrixView tile) {
+  return HWY_DYNAMIC_DISPATCH(finite_range_kernel)(tile);
+}
+
+double squared_error(std::span<const double> values, std::span<const double> decoded, double tolerance) {
+  return HWY_DYNAMIC_DISPATCH(squared_error_kernel)(values, decoded, tolerance);
+}
+
+float dot(const float* left, const float* right, std::size_t size) {
+  return HWY_DYNAMIC_DISPATCH(dot_kernel)(left, right, size);
+}
+
+void round_to_nearest(const Rounding& job) {
+  HWY_DYNAMIC_DISPATCH(round_to_nearest_kernel)(job);
+}
+
+double round_thriftily(const Rounding& job) {
+  if (job.quantum == 1) {
+    round_to_nearest(job);
+    return 0;
+  }
+  return HWY_DYNAMIC_DISPATCH(round_thriftily_kernel)(job);
+}
+
+}  // namespace wavescale::tile_codec
+#endif

@@ -1,0 +1,131 @@
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include <wavescale/load/tile/enc_structure.hpp>
+#include <wavescale/load/tile/portable_math.hpp>
+
+namespace wavescale::tile_codec {
+namespace {
+
+/// With fewer ranks a profile costs about what it saves.
+constexpr std::size_t least_profiled_ranks = 6;
+
+/// The lag at which some lines of a plane best predict themselves. cell(line, position) reads them.
+template <typename Cell>
+std::size_t best_lag(std::size_t lines, std::size_t length, std::size_t least_lag, float quantum,
+                     double comparisons, Cell cell) {
+  const auto affordable = static_cast<std::size_t>(std::sqrt(comparisons) / 4);
+  const std::size_t lags = std::min({max_lag, length / 2, std::max<std::size_t>(affordable, 8)});
+  if (lags <= least_lag) {
+    return least_lag;
+  }
+  const std::size_t window = std::min(length - lags, std::max<std::size_t>(lags, 64));
+  const std::size_t windows = std::clamp<std::size_t>(static_cast<std::size_t>(comparisons) / (lags * window),
+                                                      1, lines * (length / window));
+  std::vector<float> values(lags + window);
+  std::vector<std::int64_t> costs(lags + 1);  // In 1/128 bit.
+  for (std::size_t taken = 0; taken < windows; ++taken) {
+    const std::size_t line = (2 * taken + 1) * lines / (2 * windows);
+    const std::size_t first = taken * 7919 % (length - values.size() + 1);
+    for (std::size_t at = 0; at < values.size(); ++at) {
+      values[at] = static_cast<float>(cell(line, first + at));
+    }
+    for (std::size_t lag = least_lag; lag <= lags; ++lag) {
+      std::int32_t cost = 0;
+      for (std::size_t at = lags; at < values.size(); ++at) {
+        cost += std::bit_cast<std::int32_t>(std::abs(values[at] - values[at - lag]) + quantum) >> 16;
+      }
+      costs[lag] += cost;
+    }
+  }
+  // A long lag has to beat its divisors by more than chance.
+  const auto cells = static_cast<double>(windows * window);
+  const double per_octave = cells + 100 * std::sqrt(cells);
+  for (std::size_t lag = least_lag; lag <= lags; ++lag) {
+    costs[lag] += static_cast<std::int64_t>(per_octave * soft_log2(static_cast<double>(lag)));
+  }
+  return std::min_element(costs.begin() + static_cast<std::ptrdiff_t>(least_lag), costs.end()) -
+         costs.begin();
+}
+
+/// Huber's robust mean of each step, over about `wanted` of the ranks.
+std::vector<float> typical_levels(const Plane& plane, std::size_t wanted) {
+  const std::size_t stride = plane.ranks / wanted | 1U;
+  const std::size_t count = (plane.ranks + stride - 1) / stride;
+  std::vector<float> centres(plane.steps);
+  std::vector<float> limits(plane.steps, 1 << level_bits);
+  std::vector<float> pulls(plane.steps);
+  std::vector<float> spreads(plane.steps);
+  for (int round = 0; round < 5; ++round) {
+    for (std::size_t rank = 0; rank < plane.ranks; rank += stride) {
+      const std::span<const std::int32_t> row = plane.row(rank);
+      for (std::size_t step = 0; step < plane.steps; ++step) {
+        const float offset = static_cast<float>(row[step]) - centres[step];
+        const float pull = std::min(std::max(offset, -limits[step]), limits[step]);
+        pulls[step] += pull;
+        spreads[step] += std::abs(pull);
+      }
+    }
+    for (std::size_t step = 0; step < plane.steps; ++step) {
+      centres[step] += std::exchange(pulls[step], 0) / static_cast<float>(count);
+      limits[step] = 0.75F * std::exchange(spreads[step], 0) / static_cast<float>(count);
+    }
+  }
+  return centres;
+}
+
+/// The median size of what neither a cell's rank nor its step explains.
+double typical_noise(const Plane& plane, std::size_t period) {
+  if (plane.steps <= period) {
+    return 0;
+  }
+  std::vector<double> sizes(std::min<std::size_t>(plane.size() / 4, 255));
+  for (std::size_t at = 0; at < sizes.size(); ++at) {
+    const std::size_t rank = 1 + at * (plane.ranks - 1) / sizes.size();
+    const std::size_t step = period + at * 7919 % (plane.steps - period);
+    const auto change = [&](std::size_t of) -> double { return plane(of, step) - plane(of, step - period); };
+    sizes[at] = std::abs(change(rank) - change(rank - 1));
+  }
+  const auto middle = sizes.begin() + std::ssize(sizes) / 2;
+  std::ranges::nth_element(sizes, middle);
+  return *middle;
+}
+
+}  // namespace
+
+Structure find_structure(const Plane& plane, std::int32_t quantum, double effort, Work& work) {
+  const double comparisons = effort * static_cast<double>(plane.size());
+  const auto floor = static_cast<float>(quantum);
+  Structure found;
+  found.period = best_lag(plane.ranks, plane.steps, 1, floor, comparisons, std::cref(plane));
+  const auto change = [&](std::size_t step, std::size_t rank) {
+    return plane(rank, step + found.period) - plane(rank, step);
+  };
+  if (plane.steps > found.period) {
+    found.rank_lag = best_lag(plane.steps - found.period, plane.ranks, 2, floor, comparisons, change);
+  }
+  work.samples_scanned += static_cast<std::uint64_t>(comparisons / 2);
+  if (plane.ranks >= least_profiled_ranks) {
+    const auto ranks = static_cast<std::size_t>(std::max(32.0, 128 * effort));
+    found.typical_levels = typical_levels(plane, ranks);
+    found.noise = typical_noise(plane, found.period);
+    work.samples_scanned += 2 * std::min(ranks, plane.ranks) * plane.steps;
+  }
+  return found;
+}
+
+Model model_of(const Structure& structure, const Plane& plane, std::int32_t quantum, const Weights& weights) {
+  Model model{structure.period, structure.rank_lag, weights, quantum};
+  // An error in the profile is shared by all ranks, so it matters more the more they are.
+  const double profile_quantum =
+      2 * std::max<double>(structure.noise, quantum) / std::sqrt(static_cast<double>(plane.ranks));
+  model.profile_quantum = static_cast<std::int32_t>(std::clamp(profile_quantum, 1.0, plane.top + 1.0));
+  for (const double level : structure.typical_levels) {
+    model.profile.push_back(static_cast<std::int32_t>(
+        round_half_up(std::clamp<double>(level, 0, plane.top) / model.profile_quantum)));
+  }
+  return model;
+}
+
+}  // namespace wavescale::tile_codec

@@ -1,0 +1,26 @@
+// Finds the structure that a model describes: the period, the rank lag and the profile.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include <wavescale/load/tile/model.hpp>
+#include <wavescale/load/tile/plane.hpp>
+#include <wavescale/load/work.hpp>
+
+namespace wavescale::tile_codec {
+
+struct Structure {
+  std::size_t period = 1;
+  std::size_t rank_lag = 2;
+  std::vector<float> typical_levels;  ///< Of each step; empty where ranks are too few for a profile to pay.
+  double noise = 0;                   ///< The size, in levels, of what neither rank nor step explains.
+};
+
+/// `effort` is the number of comparisons that a search may make for each cell.
+Structure find_structure(const Plane& plane, std::int32_t quantum, double effort, Work& work);
+
+/// Its profile is as fine as pays at this quantum.
+Model model_of(const Structure& structure, const Plane& plane, std::int32_t quantum, const Weights& weights);
+
+}  // namespace wavescale::tile_codec

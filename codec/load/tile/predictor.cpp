@@ -1,0 +1,132 @@
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include <wavescale/load/tile/portable_math.hpp>
+#include <wavescale/load/tile/predictor.hpp>
+#include <wavescale/load/tile/predictor_kernels.hpp>
+#include <wavescale/load/tile/tokens.hpp>
+
+namespace wavescale::tile_codec {
+namespace {
+
+constexpr std::size_t rank_arrays = 8;
+constexpr std::size_t step_arrays = 9;
+constexpr std::size_t diagonal_arrays = 3;
+
+/// An odd number of cache lines, so that the same element of many arrays does not fall in one cache set.
+std::size_t stride_for(std::size_t size) {
+  return ((size + max_lanes - 1) / max_lanes | 1U) * max_lanes;
+}
+
+}  // namespace
+
+Predictor::Predictor(const Plane& plane, const Model& model)
+    : steps_(plane.steps),
+      period_(model.period),
+      rank_lag_(model.rank_lag),
+      margin_(stride_for(std::max(period_, rank_lag_))),
+      history_stride_(stride_for(margin_ + diagonal_room(plane))),
+      rank_stride_(stride_for(plane.ranks + max_lanes)),
+      step_stride_(stride_for(plane.steps + max_lanes)),
+      integers_(2 * diagonal_room(plane)) {
+  deviations_.depth = std::bit_ceil(std::max({period_, rank_lag_, std::size_t{3}}) + 1);
+  misses_.depth = std::bit_ceil(rank_lag_ + 1);
+  phase_means_.depth = phase_sizes_.depth = std::bit_ceil(period_ + 1);
+  const std::size_t diagonals = deviations_.depth + misses_.depth + 2 * phase_means_.depth + diagonal_arrays;
+  floats_.resize(diagonals * history_stride_ + rank_arrays * rank_stride_ + step_arrays * step_stride_ +
+                 margin_ + max_lanes);
+
+  const std::size_t past_line = std::bit_cast<std::uintptr_t>(floats_.data()) / sizeof(float) % max_lanes;
+  float* next = floats_.data() + (max_lanes - past_line);
+  const auto take = [&](std::size_t count) { return std::exchange(next, next + count); };
+  by_rank_ = take(rank_arrays * rank_stride_);
+  by_step_ = take(step_arrays * step_stride_);
+  for (float** array : {&lanes_.base, &lanes_.guess, &lanes_.log_scale}) {
+    *array = take(history_stride_);
+  }
+  take(margin_);
+  for (History* history : {&deviations_, &misses_, &phase_means_, &phase_sizes_}) {
+    history->values = take(history->depth * history_stride_);
+  }
+  lanes_.levels = integers_.data();
+  lanes_.contexts = integers_.data() + diagonal_room(plane);
+
+  lanes_.unit = static_cast<float>(model.quantum);
+  lanes_.top = plane.top;
+  lanes_.period = static_cast<float>(period_);
+  std::ranges::transform(model.weights, lanes_.weights.begin(),
+                         [](std::int32_t weight) { return static_cast<float>(weight) * weight_unit; });
+  for (std::size_t rank = 0; rank < plane.ranks; ++rank) {
+    by_rank_[rank] = 1 / static_cast<float>(rank + 1);
+  }
+  for (std::size_t step = 0; step < steps_; ++step) {
+    const std::size_t turn = step / period_;
+    float* of_step = by_step_ + (steps_ - 1 - step);
+    const std::int64_t profile = model.profile.empty() ? 0 : model.profile[step];
+    of_step[0] = static_cast<float>(profile * model.profile_quantum) / lanes_.unit;
+    of_step[step_stride_] = static_cast<float>(step);
+    of_step[2 * step_stride_] = 1 / static_cast<float>(step + 1);
+    of_step[3 * step_stride_] = 1 / static_cast<float>(turn + 1);
+  }
+}
+
+float* Predictor::cells(const History& history, const Diagonal& diagonal, std::size_t ranks_back,
+                        std::size_t steps_back) const {
+  const std::size_t back = ranks_back + steps_back;
+  const std::size_t first_rank_then = diagonal.first_rank - std::min(diagonal.first_rank, back);
+  float* then = history.values + ((diagonal.index - back) & (history.depth - 1)) * history_stride_;
+  return then + (diagonal.first_rank - first_rank_then) - ranks_back;
+}
+
+void Predictor::point_at(const Diagonal& diagonal) {
+  Lanes& at = lanes_;
+  at.size = diagonal.size;
+  at.deviation = cells(deviations_, diagonal, 0, 0);
+  at.west = cells(deviations_, diagonal, 0, 1);
+  at.west2 = cells(deviations_, diagonal, 0, 2);
+  at.west3 = cells(deviations_, diagonal, 0, 3);
+  at.north = cells(deviations_, diagonal, 1, 0);
+  at.north_west = cells(deviations_, diagonal, 1, 1);
+  at.period_back = cells(deviations_, diagonal, 0, period_);
+  at.lag_back = cells(deviations_, diagonal, rank_lag_, 0);
+  at.miss = cells(misses_, diagonal, 0, 0);
+  at.west_miss = cells(misses_, diagonal, 0, 1);
+  at.north_miss = cells(misses_, diagonal, 1, 0);
+  at.lag_miss = cells(misses_, diagonal, rank_lag_, 0);
+  at.new_phase_mean = cells(phase_means_, diagonal, 0, 0);
+  at.west_phase_mean = cells(phase_means_, diagonal, 0, 1);
+  at.phase_mean = cells(phase_means_, diagonal, 0, period_);
+  at.new_phase_size = cells(phase_sizes_, diagonal, 0, 0);
+  at.phase_size = cells(phase_sizes_, diagonal, 0, period_);
+
+  float* of_rank = by_rank_ + diagonal.first_rank;
+  at.rank_share = of_rank;
+  for (float** array : {&at.rank_fast, &at.rank_slow, &at.rank_gain, &at.rank_profile, &at.rank_miss,
+                        &at.rank_size, &at.rank_slow_size}) {
+    *array = of_rank += rank_stride_;
+  }
+  float* of_step = by_step_ + (steps_ - 1 + diagonal.first_rank - diagonal.index);
+  at.profile = of_step;
+  at.step = of_step += step_stride_;
+  at.step_share = of_step += step_stride_;
+  at.phase_share = of_step += step_stride_;
+  for (float** array : {&at.step_mean, &at.step_cross, &at.step_square, &at.step_miss, &at.step_size}) {
+    *array = of_step += step_stride_;
+  }
+}
+
+void Predictor::predict(const Diagonal& diagonal, std::int32_t quantum, float* features, std::size_t stride) {
+  if (quantum != lanes_.quantum) {
+    lanes_.quantum = quantum;
+    lanes_.context_offset = static_cast<float>(-least_log_scale - soft_log2(quantum / double{lanes_.unit}));
+  }
+  point_at(diagonal);
+  predict_lanes(lanes_, features, stride);
+}
+
+void Predictor::learn(const std::int32_t* residuals) {
+  learn_lanes(lanes_, residuals);
+}
+
+}  // namespace wavescale::tile_codec

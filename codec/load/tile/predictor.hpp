@@ -1,0 +1,98 @@
+// Predicts each cell's level, and how far off that will be, from the cells decoded before it. Encoder and
+// decoder run it alike, a diagonal at a time:
+//
+//     predictor.predict(diagonal, quantum);
+//     ... residuals = (levels - predictor.levels()) / quantum, coded in predictor.contexts() ...
+//     predictor.learn(residuals);
+//
+// A load is taken to be the step's typical load (the profile) plus a deviation. Running averages along each
+// rank and down each step turn the deviations so far into features, and the model weighs those.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include <wavescale/load/tile/model.hpp>
+#include <wavescale/load/tile/plane.hpp>
+
+namespace wavescale::tile_codec {
+
+class Predictor {
+ public:
+  /// The arrays that the kernels work on, each at the diagonal's first cell. Floats are in model quanta.
+  struct Lanes {
+    std::size_t size;
+    float unit;  ///< Levels in a model quantum.
+    std::int32_t top;
+    std::int32_t quantum;
+    float context_offset;
+    std::array<float, feature_count> weights;
+
+    // Where the cell is.
+    const float* profile;
+    const float* step;
+    const float* step_share;   ///< 1 / (step + 1), which makes a running average a plain mean at first.
+    const float* phase_share;  ///< 1 / (step / period + 1)
+    const float* rank_share;   ///< 1 / (rank + 1)
+    float period;
+
+    // Decoded cells nearby. West is one step back and north one rank back.
+    const float *west, *west2, *west3, *north, *north_west, *period_back, *lag_back;
+    const float *west_miss, *north_miss, *lag_miss;
+    const float *phase_mean, *west_phase_mean, *phase_size;
+
+    // Running averages of the cell's rank and of its step.
+    float *rank_fast, *rank_slow, *rank_gain, *rank_profile, *rank_miss, *rank_size, *rank_slow_size;
+    float *step_mean, *step_cross, *step_square, *step_miss, *step_size;
+
+    // Results.
+    float *deviation, *miss, *new_phase_mean, *new_phase_size;
+    float *base, *guess, *log_scale;
+    std::int32_t *levels, *contexts;
+  };
+
+  /// `plane` gives the shape and the top level only.
+  Predictor(const Plane& plane, const Model& model);
+  Predictor(const Predictor&) = delete;
+  Predictor& operator=(const Predictor&) = delete;
+  ~Predictor() = default;
+
+  /// Diagonals come in order. With `features`, feature f of cell c also goes to features[f * stride + c].
+  void predict(const Diagonal& diagonal, std::int32_t quantum, float* features = nullptr,
+               std::size_t stride = 0);
+  /// Turns `levels` from the predicted into the decoded ones.
+  void learn(const std::int32_t* residuals);
+
+  const std::int32_t* levels() const { return lanes_.levels; }
+  const std::int32_t* contexts() const { return lanes_.contexts; }
+  /// log2 of the expected |residual| in model quanta.
+  const float* log_scales() const { return lanes_.log_scale; }
+
+ private:
+  /// The last few diagonals of one quantity, with zeros around them for cells outside the plane.
+  struct History {
+    float* values = nullptr;
+    std::size_t depth = 0;  ///< A power of two.
+  };
+
+  float* cells(const History& history, const Diagonal& diagonal, std::size_t ranks_back,
+               std::size_t steps_back) const;
+  void point_at(const Diagonal& diagonal);
+
+  std::size_t steps_;
+  std::size_t period_;
+  std::size_t rank_lag_;
+  std::size_t margin_;
+  std::size_t history_stride_;
+  std::size_t rank_stride_;
+  std::size_t step_stride_;
+  std::vector<float> floats_;
+  std::vector<std::int32_t> integers_;
+  History deviations_, misses_, phase_means_, phase_sizes_;
+  float* by_rank_ = nullptr;
+  float* by_step_ = nullptr;  ///< From the last step to the first, as a diagonal meets them.
+  Lanes lanes_{};
+};
+
+}  // namespace wavescale::tile_codec
