@@ -33,9 +33,7 @@ struct Window {
   Window(const Archive& archive, std::size_t region, const Selection& selection)
       : ranks(resolve(selection.ranks, archive.ranks(), "ranks")),
         steps(resolve(selection.steps, archive.steps(), "steps")) {
-    if (region >= archive.regions().size()) {
-      throw InputError("there is no region {}: the archive has {}", region, archive.regions().size());
-    }
+    archive.region(region);
     if (selection.level < 0 || selection.level > max_level) {
       throw InputError("level {} is not between 0 and {}", selection.level, max_level);
     }
@@ -80,6 +78,13 @@ const Settings& Archive::settings() const {
 
 std::uint64_t Archive::size_bytes() const {
   return store_->size();
+}
+
+const RegionInfo& Archive::region(std::size_t index) const {
+  if (index >= regions_.size()) {
+    throw InputError("there is no region {}: the archive has {}", index, regions_.size());
+  }
+  return regions_[index];
 }
 
 std::size_t Archive::find_region(std::string_view name) const {

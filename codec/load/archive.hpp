@@ -58,6 +58,8 @@ class Archive {
   std::uint64_t size_bytes() const;
 
   std::span<const RegionInfo> regions() const { return regions_; }
+  /// Throws InputError if there are not so many.
+  const RegionInfo& region(std::size_t index) const;
   /// Its index in `regions`. Throws InputError, with a suggestion.
   std::size_t find_region(std::string_view name) const;
 

@@ -210,7 +210,7 @@ Bytes encode_header(const Header& header) {
   out.put_raw(magic);
   out.put(format_version);
   out.put_block(body.view());
-  return seal(out.take(), 0);
+  return seal_header(out.take());
 }
 
 std::uint64_t header_size(ByteView prefix) {
@@ -235,6 +235,10 @@ Header decode_header(ByteView bytes) {
     throw InputError("the header is corrupt: {} bytes follow its last region", in.rest().size());
   }
   return header;
+}
+
+Bytes seal_header(Bytes content) {
+  return seal(std::move(content), 0);
 }
 
 Bytes seal_part(Bytes content, std::size_t number) {

@@ -75,6 +75,8 @@ std::uint64_t header_size(ByteView prefix);
 /// Throws InputError on a wrong checksum and on anything past the format's limits.
 Header decode_header(ByteView bytes);
 
+/// Appends the checksum, as `encode_header` does last.
+Bytes seal_header(Bytes content);
 /// Appends the checksum, which depends on the part's number so that a misplaced part is noticed.
 Bytes seal_part(Bytes content, std::size_t number);
 /// Checks it and takes it off. Throws InputError.

@@ -83,10 +83,9 @@ ErrorFigures measure_error(const Archive& archive, std::size_t region, MatrixVie
                      archive.steps(), exact.ranks(), exact.steps());
   }
   const std::size_t ranks_per_task = divide_up(cells_per_task, exact.steps());
-  double scale = 1;
+  const double scale = archive.region(region).figures.scale();
   Comparison all;
   const auto compare = [&](std::size_t first_rank, MatrixView rows) {
-    scale = archive.regions()[region].figures.scale();
     std::vector<Comparison> shares(divide_up(rows.ranks(), ranks_per_task));
     parallel_for(shares.size(), threads, [&](std::size_t task) {
       Comparison share;

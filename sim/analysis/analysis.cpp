@@ -139,10 +139,10 @@ std::vector<RankClass> classify(const Profile& profile, const ErrorModel& errors
       size += std::abs(mean) / static_cast<double>(profile.signatures.size() * profile.stretches);
     }
   }
-  const double least_distance =
-      least_class_difference * size * std::sqrt(static_cast<double>(profile.stretches));
+
   std::vector<RankClass> classes;
-  for (const Cluster& cluster : find_clusters(profile.signatures, least_distance, most_classes)) {
+  for (const Cluster& cluster :
+       find_clusters(profile.signatures, profile.stretches, least_class_difference * size, most_classes)) {
     classes.push_back(describe_class(cluster, profile, errors));
   }
   std::ranges::sort(classes, {},

@@ -10,10 +10,16 @@ using Members = std::vector<std::uint32_t>;
 using Point = std::array<double, std::tuple_size_v<Signature>>;
 
 constexpr int most_rounds = 10;
-/// Halving noise in 16 dimensions explains 4% of its scatter.
-constexpr double least_explained = 0.1;
+
 /// A few ranks among very many explain little, but count if they lie this many radii from the rest.
 constexpr double outlier_radii = 4;
+
+/// What makes a split real.
+struct Standard {
+  double squared_distance = 0;
+  /// As a share of the scatter. Halving noise in d dimensions explains about 0.64 / d.
+  double explained = 0;
+};
 
 double squared_distance(const auto& one, const Point& other) {
   std::array<double, 4> sums{};
@@ -51,7 +57,7 @@ struct Split {
 
 class Group {
  public:
-  Group(std::span<const Signature> signatures, Members members, double least_distance)
+  Group(std::span<const Signature> signatures, Members members, const Standard& least)
       : signatures_(signatures), members_(std::move(members)) {
     Centre centre;
     for (const std::uint32_t member : members_) {
@@ -71,7 +77,7 @@ class Group {
                            [](double middle, double end) { return 2 * middle - end; });
     for (const Point& start : {centre_, opposite}) {
       const Split split = refine({{start, far}});
-      if (split.gain > gain() && is_real(split, least_distance)) {
+      if (split.gain > gain() && is_real(split, least)) {
         split_ = split;
       }
     }
@@ -118,12 +124,11 @@ class Group {
     return split;
   }
 
-  bool is_real(const Split& split, double least_distance) const {
+  bool is_real(const Split& split, const Standard& least) const {
     const double apart = squared_distance(split.centres[0], split.centres[1]);
     const double squared_radius = (scatter_ - split.gain) / static_cast<double>(members_.size());
-    return apart >= least_distance * least_distance &&
-           (split.gain >= least_explained * scatter_ ||
-            apart >= outlier_radii * outlier_radii * squared_radius);
+    return apart >= least.squared_distance && (split.gain >= least.explained * scatter_ ||
+                                               apart >= outlier_radii * outlier_radii * squared_radius);
   }
 
   std::span<const Signature> signatures_;
@@ -135,15 +140,18 @@ class Group {
 
 }  // namespace
 
-std::vector<Cluster> find_clusters(std::span<const Signature> signatures, double least_distance,
-                                   std::size_t most) {
+std::vector<Cluster> find_clusters(std::span<const Signature> signatures, std::size_t stretches,
+                                   double least_difference, std::size_t most) {
   if (signatures.empty()) {
     return {};
   }
+  const auto dimensions = static_cast<double>(stretches);
+  const Standard least{dimensions * least_difference * least_difference,
+                       std::clamp(1 / dimensions, 0.1, 0.7)};
   Members all(signatures.size());
   std::iota(all.begin(), all.end(), 0U);
   std::vector<Group> groups;
-  groups.emplace_back(signatures, std::move(all), least_distance);
+  groups.emplace_back(signatures, std::move(all), least);
   while (groups.size() < most) {
     const auto widest = std::ranges::max_element(groups, {}, &Group::gain);
     if (widest->gain() == 0) {
@@ -152,7 +160,7 @@ std::vector<Cluster> find_clusters(std::span<const Signature> signatures, double
     std::array<Members, 2> halves = widest->halves();
     groups.erase(widest);
     for (Members& half : halves) {
-      groups.emplace_back(signatures, std::move(half), least_distance);
+      groups.emplace_back(signatures, std::move(half), least);
     }
   }
   std::vector<Cluster> clusters(groups.size());

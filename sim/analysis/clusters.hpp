@@ -17,9 +17,10 @@ struct Cluster {
   std::uint32_t typical = 0;
 };
 
-/// Bisecting k-means, without randomness. It splits a cluster only into two whose centres lie at least
-/// `least_distance` apart, and only where the split explains more than noise would.
-std::vector<Cluster> find_clusters(std::span<const Signature> signatures, double least_distance,
-                                   std::size_t most);
+/// Bisecting k-means, without randomness, on the first `stretches` places. It splits a cluster only into two
+/// whose centres differ by at least `least_difference` as a root mean square, and only where the split
+/// explains more than noise would.
+std::vector<Cluster> find_clusters(std::span<const Signature> signatures, std::size_t stretches,
+                                   double least_difference, std::size_t most);
 
 }  // namespace wavescale

@@ -6,9 +6,6 @@
 namespace wavescale {
 namespace {
 
-/// So that a signature is a mean of several steps even in a short run.
-constexpr std::size_t least_stretch_steps = 2;
-
 bool is_busier(const Profile::Rank& one, const Profile::Rank& other) {
   return std::pair(-one.total, one.rank) < std::pair(-other.total, other.rank);
 }
@@ -48,10 +45,9 @@ Profile profile_region(const Archive& archive, std::size_t region, std::size_t b
                        unsigned threads) {
   const Figures& figures = archive.regions()[region].figures;
   const double largest = std::max(figures.max.value, -figures.min.value);
-  Profile profile{
-      .scale = largest == 0 ? 1 : std::ldexp(1.0, -std::clamp(std::ilogb(largest), -1000, 1022)),
-      .steps = std::vector<Profile::Step>(archive.steps()),
-      .stretches = std::clamp<std::size_t>(archive.steps() / least_stretch_steps, 1, Signature().size())};
+  Profile profile{.scale = largest == 0 ? 1 : std::ldexp(1.0, -std::clamp(std::ilogb(largest), -1000, 1022)),
+                  .steps = std::vector<Profile::Step>(archive.steps()),
+                  .stretches = std::min(archive.steps(), Signature().size())};
   profile.ranks.reserve(signatures ? figures.finite_ranks : 0);
   profile.signatures.reserve(profile.ranks.capacity());
   std::vector<double> patched;

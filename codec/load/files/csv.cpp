@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <wavescale/base/error.hpp>
+#include <wavescale/base/text.hpp>
 #include <wavescale/load/files/csv.hpp>
 #include <wavescale/load/files/table.hpp>
 #include <wavescale/load/layout.hpp>
@@ -40,6 +41,9 @@ struct Places {
 /// Ranks keep their numbers, so that findings name the right one; numbering may begin at 1. Steps may be
 /// labelled by any numbers, such as every tenth.
 Places places_of(const Table& table, std::size_t column, Axis axis) {
+  if (table.is_text[column]) {
+    throw InputError(R"(the column "{}" holds text, and it needs numbers)", table.names[column]);
+  }
   const std::vector<double> labels = column_of(table, column);
   for (std::size_t row = 0; row < labels.size(); ++row) {
     if (axis == Axis::rank ? !is_whole(labels[row]) : !std::isfinite(labels[row])) {
@@ -85,7 +89,7 @@ class Filling {
 
   void set(std::size_t rank, std::size_t step, double value, std::size_t line) {
     if (set_[rank * matrix_.steps() + step]) {
-      throw InputError("line {} repeats the rank and step of an earlier line", line);
+      throw InputError("line {} repeats the rank and step of an earlier line; a file holds one region", line);
     }
     set_[rank * matrix_.steps() + step] = true;
     matrix_(rank, step) = value;
@@ -108,23 +112,53 @@ bool is_index_name(std::string_view name) {
   return name.empty() || name == "index" || name == "unnamed: 0";
 }
 
-/// All but the labels.
+/// All but labels and text.
 std::vector<std::size_t> value_columns(const Table& table) {
+  const auto ranks = find_column(table, Axis::rank);
+  const auto steps = find_column(table, Axis::step);
+  const bool indexed = !table.names.empty() && is_index_name(table.names.front());
   std::vector<std::size_t> columns;
-  for (std::size_t column = 0; column < table.cells.steps(); ++column) {
-    const bool named = !table.names.empty();
-    const bool index = column == 0 && (table.text_labels || (named && is_index_name(table.names[0])));
-    if (!index &&
-        !(named && (column == find_column(table, Axis::rank) || column == find_column(table, Axis::step)))) {
+  for (std::size_t column = indexed ? 1 : 0; column < table.cells.steps(); ++column) {
+    if (!table.is_text[column] && column != ranks && column != steps) {
       columns.push_back(column);
     }
   }
   return columns;
 }
 
+/// "step 12" is "step " and 12.
+std::pair<std::string_view, std::optional<std::size_t>> stem_and_number(std::string_view name) {
+  const std::size_t stem = name.find_last_not_of("0123456789") + 1;
+  return {name.substr(0, stem), parse_number<std::size_t>(name.substr(stem))};
+}
+
+/// Columns named like "step0" and "step1" go by their numbers, and no other, such as a total, may pass for
+/// one.
+void order_by_number(const Table& table, std::vector<std::size_t>& columns) {
+  if (table.names.empty() || columns.size() < 2) {
+    return;
+  }
+  const auto name_at = [&](std::size_t column) { return stem_and_number(table.names[column]); };
+  const std::string_view stem = name_at(columns[columns.size() / 2]).first;
+  const auto in_series = [&](std::size_t column) {
+    return name_at(column).first == stem && name_at(column).second;
+  };
+  const auto members = static_cast<std::size_t>(std::ranges::count_if(columns, in_series));
+  if (members < 2 || 2 * members <= columns.size()) {
+    return;
+  }
+  if (const auto other = std::ranges::find_if_not(columns, in_series); other != columns.end()) {
+    throw InputError(
+        R"(the column "{}" is not numbered like the others; delete it, or call it "rank" or "step" if it )"
+        "labels the rows",
+        table.names[*other]);
+  }
+  std::ranges::stable_sort(columns, {}, name_at);
+}
+
 Matrix from_long(const Table& table, std::size_t rank_column, std::size_t step_column) {
   const std::vector<std::size_t> columns = value_columns(table);
-  if (columns.size() != 1 || table.text_labels) {
+  if (columns.size() != 1) {
     throw InputError("beside the rank and the step it must have one column, of values; its columns are {}",
                      fmt::join(table.names, ", "));
   }
@@ -140,9 +174,10 @@ Matrix from_long(const Table& table, std::size_t rank_column, std::size_t step_c
 /// Each row is a rank or, with `axis` step, a step.
 Matrix from_wide(const Table& table, Axis axis) {
   const auto labels = find_column(table, axis);
-  const Places rows = labels && !(table.text_labels && labels == 0) ? places_of(table, *labels, axis)
-                                                                    : in_order(table.lines.size());
-  const std::vector<std::size_t> columns = value_columns(table);
+  const Places rows =
+      labels && !table.is_text[*labels] ? places_of(table, *labels, axis) : in_order(table.lines.size());
+  std::vector<std::size_t> columns = value_columns(table);
+  order_by_number(table, columns);
   const bool by_rank = axis == Axis::rank;
   Filling matrix(by_rank ? rows.count : columns.size(), by_rank ? columns.size() : rows.count,
                  table.lines.size() * columns.size());
@@ -217,7 +252,7 @@ void refuse_unnamed_labels(const Table& table) {
 }  // namespace
 
 Matrix parse_csv(std::string_view text) {
-  Table table = parse_table(text);
+  const Table table = parse_table(text);
   const auto rank_column = find_column(table, Axis::rank);
   const auto step_column = find_column(table, Axis::step);
   if (rank_column && step_column) {

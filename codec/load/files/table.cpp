@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 #include <optional>
+#include <ranges>
 
 #include <wavescale/base/error.hpp>
 #include <wavescale/base/text.hpp>
@@ -14,13 +15,18 @@ namespace {
 using Fields = std::vector<std::string_view>;
 
 constexpr double missing = std::numeric_limits<double>::quiet_NaN();
+constexpr std::string_view digits = "0123456789";
 constexpr auto nowhere = std::string_view::npos;
 
 struct Line {
   std::string_view text;
   std::size_t number = 0;
 
-  bool is_comment() const { return trim(text).starts_with('#') && !trim(text).starts_with("#N/A"); }
+  /// A spreadsheet's errors, such as #DIV/0!, are cells.
+  bool is_comment() const {
+    const std::string_view word = trim(text).substr(0, trim(text).find_first_of(" \t,;|"));
+    return word.starts_with('#') && word != "#N/A" && !word.ends_with('!') && !word.ends_with('?');
+  }
 };
 
 std::vector<Line> filled_lines(std::string_view text) {
@@ -127,11 +133,14 @@ bool is_filled_number(std::string_view cell) {
 /// A row of values with a mistake in it must be reported, and not pass for a header or a title.
 bool starts_like_number(std::string_view cell) {
   return is_filled_number(cell) ||
-         cell.substr(0, cell.find_first_not_of("+-.0123456789")).find_first_of("0123456789") != nowhere;
+         cell.substr(0, cell.find_first_not_of("+-.0123456789")).find_first_of(digits) != nowhere;
 }
 
-/// Such as the ",0,1,2" of pandas or "rank,10,20,30": something that is no number, then steps at even
-/// intervals.
+bool is_text(std::string_view cell) {
+  return !is_number(cell) && !starts_like_number(cell);
+}
+
+/// Such as the ",0,1,2" of pandas or "host,1,2,3": an empty cell or a word, then steps that count up.
 bool numbers_the_steps(const Fields& fields) {
   std::vector<std::int64_t> steps;
   for (const std::string_view field : std::span(fields).subspan(1)) {
@@ -142,36 +151,27 @@ bool numbers_the_steps(const Fields& fields) {
     }
   }
   const auto uneven = [&](std::int64_t step, std::int64_t next) { return next - step != 1; };
-  return !is_filled_number(fields.front()) && !steps.empty() && steps.front() <= 1 &&
-         std::ranges::adjacent_find(steps, uneven) == steps.end();
+  return !is_filled_number(fields.front()) && fields.front().find_first_of(digits) == nowhere &&
+         !steps.empty() && steps.front() <= 1 && std::ranges::adjacent_find(steps, uneven) == steps.end();
 }
 
-bool is_axis_name(std::string_view cell) {
-  const Axis axis = axis_named(lower_case(cell));
-  return axis != Axis::none;
+bool names_an_axis(std::string_view cell) {
+  return axis_named(lower_case(cell)) != Axis::none;
 }
 
-/// The index of the first row of values.
-std::size_t find_values(std::span<const Line> lines, char separator, bool text_labels) {
-  for (std::size_t index = 0; index < lines.size(); ++index) {
-    const Fields fields = fields_of(lines[index].text, separator);
-    if (lines[index].is_comment() || is_axis_name(fields.front())) {
-      continue;
-    }
-    const bool labelled = text_labels && !fields.front().empty();
-    if (labelled ? std::ranges::any_of(std::span(fields).subspan(1), is_filled_number) &&
-                       std::ranges::all_of(std::span(fields).subspan(1), is_number)
-                 : starts_like_number(fields.front()) && (std::ranges::any_of(fields, is_filled_number))) {
-      return index;
-    }
-    const auto numbers = static_cast<std::size_t>(std::ranges::count_if(fields, is_filled_number));
-    const bool gap_first = is_number(fields.front());
-    if (!text_labels && numbers > 0 && (gap_first || (separator != ' ' && 2 * numbers > fields.size())) &&
-        !numbers_the_steps(fields)) {
-      return index;
+/// Judged by the columns in which a typical row has numbers.
+bool holds_values(const Fields& fields, const Fields& typical, char separator) {
+  if (names_an_axis(fields.front()) || numbers_the_steps(fields)) {
+    return false;
+  }
+  Fields cells;
+  for (std::size_t column = 0; column < fields.size(); ++column) {
+    if (column >= typical.size() || !is_text(typical[column])) {
+      cells.push_back(fields[column]);
     }
   }
-  throw InputError("it holds no row of numbers");
+  const auto numbers = static_cast<std::size_t>(std::ranges::count_if(cells, is_filled_number));
+  return numbers > 0 && (!is_text(cells.front()) || (separator != ' ' && 2 * numbers >= cells.size()));
 }
 
 std::vector<std::string> names_of(const Line& header, char separator) {
@@ -191,6 +191,73 @@ std::size_t filled_width(const auto& fields) {
     --width;
   }
   return width;
+}
+
+/// Of the lines above the values, the last that names an axis, since a row of units may follow it, or else
+/// the last of all. A header may be wider than `width` by columns that are empty, up to `widest`.
+std::vector<std::string> find_names(std::span<const Line> above, char separator, std::size_t width,
+                                    std::size_t widest) {
+  std::vector<std::string> found;
+  for (const Line& line : above | std::views::reverse) {
+    std::vector<std::string> names = names_of(line, separator);
+    names.resize(filled_width(names));
+    const bool fits = names.size() == width || (names.size() > width && names.size() <= widest);
+    if (fits && std::ranges::any_of(names, names_an_axis)) {
+      return names;
+    }
+    if (&line == &above.back() && fits) {
+      found = std::move(names);
+    } else if (&line == &above.back() && names.size() > 1 && names.size() + 1 == width &&
+               !line.is_comment()) {
+      throw InputError(
+          R"(the header on line {} names {} columns, but the rows have {}; name the first too, as "rank")",
+          line.number, names.size(), width);
+    }
+  }
+  return found;
+}
+
+/// Text stays out of the values only where its column has a name or comes first, and has no number in it.
+std::vector<bool> find_text_columns(std::span<const Line> rows, char separator, std::size_t width,
+                                    bool named) {
+  constexpr std::array<std::string_view, 6> summaries{"total", "sum", "mean", "average", "min", "max"};
+  std::vector<bool> text(width, named);
+  text.front() = width > 1;
+  std::vector<bool> worded(width);
+  for (const Line& row : rows) {
+    const Fields fields = fields_of(row.text, separator);
+    if (std::ranges::count(summaries, lower_case(fields.front())) > 0) {
+      throw InputError(R"(line {}: "{}" is a summary of the other rows; delete it)", row.number,
+                       fields.front());
+    }
+    if (fields.size() < width) {
+      throw InputError("line {} has {} of the {} cells that other rows have", row.number, fields.size(),
+                       width);
+    }
+    for (std::size_t column = 0; column < width; ++column) {
+      text[column] = text[column] && !starts_like_number(fields[column]);
+      worded[column] = text[column] && (worded[column] || is_text(fields[column]));
+    }
+  }
+  return worded;
+}
+
+void read_cells(std::span<const Line> rows, char separator, Table& table) {
+  NumberReader numbers;
+  table.cells = Matrix(rows.size(), table.is_text.size(), missing);
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    const Fields fields = fields_of(rows[row].text, separator);
+    for (std::size_t column = 0; column < table.is_text.size(); ++column) {
+      const auto number = table.is_text[column] ? missing : numbers.read(fields[column], rows[row].number);
+      if (!number) {
+        throw InputError(R"(line {}, column {}: "{:.40}" is not a plain number)", rows[row].number,
+                         column + 1, fields[column]);
+      }
+      table.cells(row, column) = *number;
+    }
+    table.lines.push_back(rows[row].number);
+  }
+  numbers.check_commas();
 }
 
 }  // namespace
@@ -218,52 +285,26 @@ Table parse_table(std::string_view text) {
     throw InputError("it holds no row of numbers");
   }
   // Titles come before this row and totals after it.
-  const Line typical = rows[rows.size() - 1 - rows.size() / 4];
+  const Line typical = rows[rows.size() - 1 - rows.size() / 8];
   const char separator = separator_of(typical.text);
   const Fields sample = fields_of(typical.text, separator);
-  Table table{.text_labels =
-                  sample.size() > 1 && !is_number(sample.front()) && !starts_like_number(sample.front())};
-
-  const std::size_t first = find_values(lines, separator, table.text_labels);
-  std::erase_if(rows, [&](const Line& row) { return row.number < lines[first].number; });
+  const auto first = std::ranges::find_if(lines, [&](const Line& line) {
+    return !line.is_comment() && holds_values(fields_of(line.text, separator), sample, separator);
+  });
+  if (first == lines.end()) {
+    throw InputError(R"(it holds no row of numbers; line {} is "{:.60}")", typical.number,
+                     trim(typical.text));
+  }
+  std::erase_if(rows, [&](const Line& row) { return row.number < first->number; });
   std::size_t width = 0;
   for (const Line& row : rows) {
     width = std::max(width, filled_width(fields_of(row.text, separator)));
-    table.lines.push_back(row.number);
   }
-  if (first > 0) {
-    table.names = names_of(lines[first - 1], separator);
-    const std::size_t named = filled_width(table.names);
-    const bool covers = named > 1 && named <= fields_of(rows.front().text, separator).size();
-    width = covers ? std::max(width, named) : width;
-    if (named + 1 == width && named > 1 && !lines[first - 1].is_comment()) {
-      throw InputError(
-          "the header on line {} names {} columns, but the rows have {}; name the first one too, "
-          "such as \"rank\"",
-          lines[first - 1].number, named, width);
-    }
-    table.names.resize(named == width ? width : 0);
-  }
-
-  // A cell takes a byte at least, so one long row cannot make the table outgrow its text.
-  NumberReader numbers;
-  table.cells = Matrix(std::min(rows.size(), text.size() / width + 1), width, missing);
-  for (std::size_t row = 0; row < rows.size(); ++row) {
-    const Fields fields = fields_of(rows[row].text, separator);
-    if (fields.size() < width) {
-      throw InputError("line {} has {} cells, and other rows have {}", rows[row].number, fields.size(),
-                       width);
-    }
-    for (std::size_t column = table.text_labels ? 1 : 0; column < width; ++column) {
-      const auto number = numbers.read(fields[column], rows[row].number);
-      if (!number) {
-        throw InputError("line {}, column {}: \"{:.40}\" is not a number", rows[row].number, column + 1,
-                         fields[column]);
-      }
-      table.cells(row, column) = *number;
-    }
-  }
-  numbers.check_commas();
+  Table table{.names = find_names({lines.begin(), first}, separator, width,
+                                  fields_of(first->text, separator).size())};
+  table.is_text =
+      find_text_columns(rows, separator, std::max(width, table.names.size()), !table.names.empty());
+  read_cells(rows, separator, table);
   return table;
 }
 

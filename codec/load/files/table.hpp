@@ -16,8 +16,8 @@ struct Table {
   std::vector<std::string> names;
   /// NaN where a cell is empty or says that it is missing.
   Matrix cells;
-  /// Whether the first column holds text, such as host names. Its cells are then NaN.
-  bool text_labels = false;
+  /// For each column, whether it holds only text, such as host names. Its cells are then NaN.
+  std::vector<bool> is_text;
   /// Each row's line in the text, from 1.
   std::vector<std::size_t> lines;
 };
