@@ -10,10 +10,10 @@
 
 namespace wavescale::bench {
 
-inline constexpr std::array<std::string_view, 4> timing_files{"amr_sphere_nolb_time.npy", "amr_two_rcb_time.npy",
-                                                              "lmp_disc_time.npy", "lulesh_time.npy"};
-inline constexpr std::array<std::string_view, 3> count_files{"amr_sphere_nolb_blocks.npy", "amr_two_rcb_blocks.npy",
-                                                             "lmp_disc_atoms.npy"};
+inline constexpr std::array<std::string_view, 4> timing_files{
+    "amr_sphere_nolb_time.npy", "amr_two_rcb_time.npy", "lmp_disc_time.npy", "lulesh_time.npy"};
+inline constexpr std::array<std::string_view, 3> count_files{"amr_sphere_nolb_blocks.npy",
+                                                             "amr_two_rcb_blocks.npy", "lmp_disc_atoms.npy"};
 
 /// As fractions of the range.
 struct Errors {

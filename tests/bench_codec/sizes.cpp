@@ -31,7 +31,8 @@ std::vector<PeerRow> read_peers(const std::filesystem::path& path) {
   std::ifstream in(path);
   for (std::string line; std::getline(in, line);) {
     std::ranges::replace(line, ',', ' ');
-    if (PeerRow row; std::istringstream(line) >> row.file >> row.peer >> row.mode >> row.target >> row.bytes) {
+    if (PeerRow row;
+        std::istringstream(line) >> row.file >> row.peer >> row.mode >> row.target >> row.bytes) {
       rows.push_back(row);
     }
   }
@@ -43,7 +44,8 @@ double best_peer(const std::vector<PeerRow>& rows, std::string_view file, Bound 
   const std::string_view mode = bound.kind == Bound::Kind::nrmse ? "nrmse" : "maxerr";
   double best = std::numeric_limits<double>::infinity();
   for (const PeerRow& row : rows) {
-    const bool meets = row.mode == "lossless" || (row.mode == mode && row.target == fmt::to_string(bound.value));
+    const bool meets =
+        row.mode == "lossless" || (row.mode == mode && row.target == fmt::to_string(bound.value));
     best = row.file == file && meets ? std::min(best, row.bytes) : best;
   }
   if (std::isinf(best)) {

@@ -29,7 +29,8 @@ Matrix tiled_with_jitter(const Matrix& source) {
   Random random(1);
   for (std::size_t rank = 0; rank < matrix.ranks(); ++rank) {
     for (std::size_t step = 0; step < matrix.steps(); ++step) {
-      matrix(rank, step) = source(rank % source.ranks(), step % source.steps()) * (1 + 0.03 * random.normal());
+      matrix(rank, step) =
+          source(rank % source.ranks(), step % source.steps()) * (1 + 0.03 * random.normal());
     }
   }
   return matrix;
@@ -45,7 +46,8 @@ struct Timer {
     const std::clock_t cpu_start = std::clock();
     job();
     cpu = std::min(cpu, static_cast<double>(std::clock() - cpu_start) / CLOCKS_PER_SEC);
-    wall = std::min(wall, std::chrono::duration<double>(std::chrono::steady_clock::now() - wall_start).count());
+    wall =
+        std::min(wall, std::chrono::duration<double>(std::chrono::steady_clock::now() - wall_start).count());
   }
 };
 
@@ -59,10 +61,12 @@ struct Result {
 void run_zfp(Matrix& matrix, double tolerance, Bytes& buffer, Matrix& decoded, Result& result) {
   const std::unique_ptr<zfp_field, decltype(&zfp_field_free)> field(
       zfp_field_2d(matrix.values().data(), zfp_type_double, matrix.steps(), matrix.ranks()), zfp_field_free);
-  const std::unique_ptr<zfp_stream, decltype(&zfp_stream_close)> zfp(zfp_stream_open(nullptr), zfp_stream_close);
+  const std::unique_ptr<zfp_stream, decltype(&zfp_stream_close)> zfp(zfp_stream_open(nullptr),
+                                                                     zfp_stream_close);
   zfp_stream_set_accuracy(zfp.get(), tolerance);
   buffer.resize(zfp_stream_maximum_size(zfp.get(), field.get()));
-  const std::unique_ptr<bitstream, decltype(&stream_close)> bits(stream_open(buffer.data(), buffer.size()), stream_close);
+  const std::unique_ptr<bitstream, decltype(&stream_close)> bits(stream_open(buffer.data(), buffer.size()),
+                                                                 stream_close);
   zfp_stream_set_bit_stream(zfp.get(), bits.get());
   result.encode.run([&] { result.bytes = zfp_compress(zfp.get(), field.get()); });
   zfp_stream_rewind(zfp.get());
@@ -84,7 +88,9 @@ double zfp_tolerance(Matrix& matrix, Bytes& buffer, Matrix& decoded) {
 
 void run_wavescale(const Matrix& matrix, Preset preset, unsigned threads, Matrix& decoded, Result& result) {
   Bytes bytes;
-  result.encode.run([&] { bytes = compress(matrix, {.bound = {Bound::Kind::nrmse, target_nrmse}, .preset = preset}, threads); });
+  result.encode.run([&] {
+    bytes = compress(matrix, {.bound = {Bound::Kind::nrmse, target_nrmse}, .preset = preset}, threads);
+  });
   result.bytes = bytes.size();
   result.decode.run([&] { Archive(std::move(bytes)).read_into(0, {}, decoded.span(), threads); });
   if (errors_of(matrix, decoded).nrmse > target_nrmse) {
@@ -115,8 +121,8 @@ void report_file(const std::filesystem::path& path) {
   const double megabytes = 1e-6 * static_cast<double>(matrix.values().size_bytes());
   fmt::print("{}\n", path.filename().string());
   for (const auto& [name, result] : {std::pair{"zfp", zfp}, {"fast", fast}, {"default", standard}}) {
-    fmt::print("  {:8} encodes {:4.0f} MB/s, decodes {:4.0f} MB/s, {:8} bytes\n", name, megabytes / result.encode.cpu,
-               megabytes / result.decode.cpu, result.bytes);
+    fmt::print("  {:8} encodes {:4.0f} MB/s, decodes {:4.0f} MB/s, {:8} bytes\n", name,
+               megabytes / result.encode.cpu, megabytes / result.decode.cpu, result.bytes);
   }
   const double size = static_cast<double>(fast.bytes) / static_cast<double>(zfp.bytes);
   fmt::print("  {:36} {:5.2f}  at most  0.5 {}\n", "fast: bytes over zfp's", size, verdict(size <= 0.5));
@@ -131,7 +137,8 @@ void report_file(const std::filesystem::path& path) {
 }  // namespace
 
 void report_speed(const std::filesystem::path& folder) {
-  fmt::print("Speed on 16384 x 1024 (each timing file tiled, with 3% jitter) at NRMSE 1e-3, best of {}\n", rounds);
+  fmt::print("Speed on 16384 x 1024 (each timing file tiled, with 3% jitter) at NRMSE 1e-3, best of {}\n",
+             rounds);
   for (const std::string_view file : timing_files) {
     report_file(folder / file);
   }

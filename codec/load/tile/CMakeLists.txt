@@ -10,7 +10,7 @@ add_library(wavescale_tile STATIC
   dec_predictive.cpp dec_tile.cpp dec_tokens.cpp
   enc_budget.cpp enc_fit.cpp enc_grid.cpp enc_kernels.cpp enc_predictive.cpp enc_steering.cpp enc_structure.cpp
   enc_tile.cpp enc_tokens.cpp
-  grid.cpp model.cpp non_finite.cpp predictor.cpp predictor_kernels.cpp stepwise.cpp tile_shape.cpp tokens.cpp
+  diagonals.cpp quick.cpp enc_quick.cpp dec_quick.cpp profile.cpp even_grid.cpp grid.cpp model.cpp non_finite.cpp predictor.cpp predictor_kernels.cpp stepwise.cpp tile_shape.cpp tokens.cpp
   smooth.cpp dec_smooth.cpp enc_smooth.cpp wavelet.cpp)
 add_library(wavescale::tile ALIAS wavescale_tile)
 target_include_directories(wavescale_tile PUBLIC $<BUILD_INTERFACE:${root}>)

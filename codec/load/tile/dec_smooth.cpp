@@ -5,16 +5,17 @@
 namespace wavescale::tile_codec {
 namespace {
 
-Plane get_numbers(ByteView bytes, const Plane& shape) {
+Plane get_numbers(ByteView bytes, PlaneShape shape) {
   ByteReader in(bytes);
   TokenReader tokens(in);
-  Plane numbers{shape.ranks, shape.steps};
+  Plane numbers{shape};
   SizeModel model(numbers);
   std::vector<std::int32_t> cells(diagonal_room(numbers));
-  for (std::size_t index = 0; index < diagonal_count(numbers); ++index) {
-    const Diagonal diagonal = diagonal_of(numbers, index);
+  for (Diagonal diagonal; diagonal.size > 0; diagonal = next_diagonal(diagonal, numbers)) {
     tokens.get(std::span(cells).first(diagonal.size), model.contexts(diagonal));
-    store_diagonal(cells.data(), diagonal, numbers);
+    for (std::size_t cell = 0, rank = diagonal.first_rank; cell < diagonal.size; ++cell, ++rank) {
+      numbers(rank, diagonal.index - rank) = cells[cell];
+    }
   }
   tokens.finish();
   return numbers;

@@ -6,6 +6,7 @@
 #include <wavescale/load/tile/method.hpp>
 #include <wavescale/load/tile/non_finite.hpp>
 #include <wavescale/load/tile/predictive.hpp>
+#include <wavescale/load/tile/quick.hpp>
 #include <wavescale/load/tile/smooth.hpp>
 #include <wavescale/load/tile/stepwise.hpp>
 #include <wavescale/load/tile/tile_codec.hpp>
@@ -42,6 +43,9 @@ void decode_values(Method method, ByteReader& in, MatrixSpan<double> tile) {
       return;
     case Method::predictive:
       decode_gridded(in, decode_predictive, tile);
+      return;
+    case Method::quick:
+      decode_gridded(in, decode_quick, tile);
       return;
     case Method::smooth:
       decode_gridded(in, decode_smooth, tile);

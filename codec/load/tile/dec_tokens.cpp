@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include <wavescale/base/error.hpp>
@@ -25,27 +27,38 @@ HWY_INLINE unsigned token_at(const TokenTable& table, unsigned slot) {
   return static_cast<unsigned>(token_count - 1 - later);
 }
 
-void get_residuals(TokenReader::Cursor& saved, TokenTables& tables, std::span<std::int32_t> residuals,
-                   const std::int32_t* contexts) {
-  auto [plain, words, state, other_state] = saved;
-  for (std::size_t at = 0; at < residuals.size(); ++at) {
-    const auto [table_index, shift] = context_uses[contexts[at]];
-    TokenTable& table = tables[table_index];
-    const unsigned slot = state % (1U << frequency_bits);
+/// Lists the places whose residuals need plain bits, and returns the list's end. Every place gets its token's
+/// distance from the zero token, which for the others is the residual.
+std::uint32_t* get_tokens(TokenReader::Cursor& cursor, TokenTable* tables, std::span<std::int32_t> residuals,
+                          const std::int32_t* contexts, std::uint32_t* listed) {
+  auto [first, second, third, fourth] = cursor.states;
+  const std::uint16_t* next_word = cursor.next_word;
+  const std::uint16_t* const last_word = cursor.last_word;
+  for (std::uint32_t at = 0; at < residuals.size() && next_word <= last_word; ++at) {
+    const TokenTable& table = tables[context_uses[contexts[at]].table];
+    const unsigned slot = first % (1U << frequency_bits);
     const unsigned token = token_at(table, slot);
-    state = table.frequency(token) * (state >> frequency_bits) + slot - table.starts[token];
-    const unsigned refill = 16 * static_cast<unsigned>(state < least_rans_state);
-    state = state << refill | words.get(refill);
-    std::swap(state, other_state);
-    table.learn(token);
-    if (token == escape_token) [[unlikely]] {
-      residuals[at] = static_cast<std::int32_t>(plain.get(token_bits[token]));
-    } else {
-      const std::int64_t first = (std::int64_t{token_starts[token]} << shift) - (1 << shift >> 1);
-      residuals[at] = static_cast<std::int32_t>(first + plain.get(token_bits[token] + shift));
-    }
+    const std::uint64_t state = table.sizes[token] * (first >> frequency_bits) + slot - table.starts[token];
+    // Arithmetic, since a branch here would often be mispredicted.
+    const std::uint64_t low = (state - least_rans_state) >> 63U;
+    const std::uint64_t refilled = state << (16 * low) | (*next_word & (0 - low));
+    next_word += low;
+    first = std::exchange(second, std::exchange(third, std::exchange(fourth, refilled)));
+    residuals[at] = static_cast<std::int32_t>(token) - zero_token;
   }
-  saved = {plain, words, state, other_state};
+  cursor = {{first, second, third, fourth}, next_word, last_word};
+  if (next_word > last_word) {
+    throw InputError("the data is cut short: a tile ends before its last residual");
+  }
+  // Apart from the loop above, whose loads would wait for these stores' addresses.
+  for (std::uint32_t at = 0; at < residuals.size(); ++at) {
+    const auto [index, shift] = context_uses[contexts[at]];
+    const unsigned token = residuals[at] + zero_token;
+    tables[index].counts[token] += count_unit;
+    *listed = at;
+    listed += ((tokens_with_bits >> token & 1U) | shift) != 0 ? 1 : 0;
+  }
+  return listed;
 }
 
 }  // namespace
@@ -55,21 +68,43 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace wavescale::tile_codec {
 
-HWY_EXPORT(get_residuals);
+HWY_EXPORT(get_tokens);
 
-TokenReader::TokenReader(ByteReader& in)
-    : cursor_{BitReader(in.get_block()), BitReader(in.get_raw(in.rest().size()))} {
-  cursor_.state = cursor_.words.get(8 * rans_state_bytes);
-  cursor_.other_state = cursor_.words.get(8 * rans_state_bytes);
+TokenReader::TokenReader(ByteReader& in) : plain_(in.get_block()) {
+  for (std::uint64_t& state : cursor_.states) {
+    std::memcpy(&state, in.get_raw(rans_state_bytes).data(), rans_state_bytes);
+  }
+  const ByteView words = in.get_raw(in.rest().size() / 2 * 2);
+  words_.resize(words.size() / 2 + 1);
+  std::ranges::copy(words, std::as_writable_bytes(std::span(words_)).begin());
+  cursor_.next_word = words_.data();
+  cursor_.last_word = &words_.back();
+  if (!in.rest().empty()) {
+    throw InputError("the data is corrupt: a tile's residuals end in half a word");
+  }
 }
 
 void TokenReader::get(std::span<std::int32_t> residuals, const std::int32_t* contexts) {
-  HWY_DYNAMIC_DISPATCH(get_residuals)(cursor_, tables_, residuals, contexts);
+  with_bits_.resize(std::max(with_bits_.size(), residuals.size()));
+  std::uint32_t* const listed =
+      HWY_DYNAMIC_DISPATCH(get_tokens)(cursor_, model_.tables(), residuals, contexts, with_bits_.data());
+  BitReader plain = plain_;
+  for (const std::uint32_t at : std::span(with_bits_.data(), listed)) {
+    const unsigned shift = context_uses[contexts[at]].shift;
+    const unsigned token = residuals[at] + zero_token;
+    if (token == escape_token) {
+      residuals[at] = static_cast<std::int32_t>(plain.get(token_bits[token]));
+    } else {
+      const std::int64_t least = (std::int64_t{token_starts[token]} << shift) - (1 << shift >> 1);
+      residuals[at] = static_cast<std::int32_t>(least + plain.get(token_bits[token] + shift));
+    }
+  }
+  plain_ = plain;
+  model_.passed(residuals.size());
 }
 
 void TokenReader::finish() const {
-  if (cursor_.state != least_rans_state || cursor_.other_state != least_rans_state ||
-      !cursor_.plain.used_up() || !cursor_.words.used_up()) {
+  if (cursor_.states != first_rans_states || !plain_.used_up() || cursor_.next_word != cursor_.last_word) {
     throw InputError("the data is corrupt: a tile's residuals do not end where the tile does");
   }
 }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include <wavescale/base/bytes.hpp>
 #include <wavescale/load/tile/bits.hpp>
@@ -13,22 +14,25 @@ class TokenReader {
  public:
   /// What changes with each residual, apart from the tables.
   struct Cursor {
-    BitReader plain;
-    BitReader words;
-    std::uint64_t state = 0;
-    std::uint64_t other_state = 0;
+    RansStates states{};
+    const std::uint16_t* next_word = nullptr;
+    const std::uint16_t* last_word = nullptr;  ///< One more than the stream has.
   };
 
   /// Takes all that is left of `in`.
   explicit TokenReader(ByteReader& in);
 
+  /// One run, as it was put.
   void get(std::span<std::int32_t> residuals, const std::int32_t* contexts);
   /// Throws InputError unless the stream ends here.
   void finish() const;
 
  private:
-  TokenTables tables_ = initial_token_tables();
+  TokenModel model_;
+  BitReader plain_;
+  std::vector<std::uint16_t> words_;
   Cursor cursor_;
+  std::vector<std::uint32_t> with_bits_;  ///< Places in the current run.
 };
 
 }  // namespace wavescale::tile_codec

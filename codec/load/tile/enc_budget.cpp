@@ -97,8 +97,8 @@ Demand survey_tile(MatrixView tile, const TileGoal& goal, Work& work) {
   if (goal.kind != TileGoal::Kind::rmse || !(goal.tolerance > 0) || tile.size() == 0) {
     return demand;
   }
-  demand.cells = count_finite(tile);
-  work.samples_scanned += tile.size();
+  demand.cells = goal.all_finite ? tile.size() : count_finite(tile);
+  work.samples_scanned += goal.all_finite ? 0 : tile.size();
   const Histogram histogram = sample_deviations(tile, goal.tolerance, work);
   double sampled = 0;
   for (const double cells : histogram.cells) {

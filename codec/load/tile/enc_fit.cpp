@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
 
 #include <wavescale/load/tile/enc_fit.hpp>
 
@@ -11,10 +12,10 @@ namespace {
 constexpr double prior_precision = 20;
 
 constexpr std::size_t batch_cells = 256;
-constexpr std::size_t level_weight_row = feature_count;
-constexpr std::size_t level_miss_row = feature_count + 1;
-constexpr std::size_t scale_weight_row = feature_count + 2;
-constexpr std::size_t scale_miss_row = feature_count + 3;
+constexpr std::size_t level_miss_row = 0;
+constexpr std::size_t scale_miss_row = feature_count + 1;
+constexpr std::size_t level_weight_row = feature_count + 2;
+constexpr std::size_t scale_weight_row = feature_count + 3;
 constexpr std::size_t row_count = feature_count + 4;
 
 /// Gaussian elimination on the upper triangle. Each weight is rounded before the next is found, so that the
@@ -70,46 +71,48 @@ void Fit::add(const Rounding& rounded, const Model& model) {
   }
   size_ += rounded.size;
   if (size_ >= batch_cells) {
-    flush(model.weights);
+    flush();
   }
 }
 
-void Fit::flush(const Weights& weights) {
+void Fit::flush() {
   const std::size_t padded = (size_ + max_lanes - 1) / max_lanes * max_lanes;
   for (std::size_t index = 0; index < row_count; ++index) {
     std::fill(row(index) + size_, row(index) + padded, 0.0F);
   }
-  size_ = padded;
-  accumulate(level_, row(level_weight_row), row(level_miss_row), weights);
-  accumulate(scale_, row(scale_weight_row), row(scale_miss_row), weights);
+  add_products({row(level_miss_row), level_.count + 1, padded, stride_}, row(level_weight_row),
+               level_.products.data());
+  add_products({row(1 + scale_.first), scale_.count + 1, padded, stride_}, row(scale_weight_row),
+               scale_.products.data());
   size_ = 0;
 }
 
-void Fit::accumulate(Equations& equations, float* root_weights, float* misses, const Weights& weights) {
-  const auto weigh = [&](float* values) {
-    std::transform(values, values + size_, root_weights, values, std::multiplies{});
+void Fit::Equations::absorb_products(const Weights& used) {
+  // The miss comes before the level's features and after the scale's.
+  const std::size_t miss = first == 0 ? 0 : count;
+  const std::size_t shift = first == 0 ? 1 : 0;
+  const auto product = [&](std::size_t one, std::size_t other) {
+    const float* sums = &products[(std::min(one, other) * (count + 1) + std::max(one, other)) * max_lanes];
+    return std::accumulate(sums, sums + max_lanes, 0.0);
   };
-  weigh(misses);
-  for (std::size_t i = 0; i < equations.count; ++i) {
-    weigh(row(equations.first + i));
-  }
-  for (std::size_t i = 0; i < equations.count; ++i) {
-    const float* feature = row(equations.first + i);
-    equations.right[i] += dot(feature, misses, size_);
-    for (std::size_t j = i; j < equations.count; ++j) {
-      const double product = dot(feature, row(equations.first + j), size_);
-      equations.matrix[i * equations.count + j] += product;
-      // The misses are those of the weights in use, so these are added back.
-      equations.right[i] += product * weights[equations.first + j] * weight_unit;
-      equations.right[j] += j == i ? 0 : product * weights[equations.first + i] * weight_unit;
+  for (std::size_t i = 0; i < count; ++i) {
+    right[i] += product(i + shift, miss);
+    for (std::size_t j = i; j < count; ++j) {
+      const double sum = product(i + shift, j + shift);
+      matrix[i * count + j] += sum;
+      // The misses are what the weights in use left over, so their part is added back.
+      right[i] += sum * used[first + j] * weight_unit;
+      right[j] += j == i ? 0 : sum * used[first + i] * weight_unit;
     }
   }
+  std::ranges::fill(products, 0.0F);
 }
 
 Weights Fit::solve(const Model& model) {
-  flush(model.weights);
+  flush();
   Weights weights{};
   for (Equations* equations : {&level_, &scale_}) {
+    equations->absorb_products(model.weights);
     solve_rounded(equations->matrix, equations->right, prior_precision,
                   std::span(default_weights).subspan(equations->first),
                   std::span(weights).subspan(equations->first));

@@ -17,7 +17,7 @@ class Fit {
   explicit Fit(std::size_t room);
 
   /// Where Predictor::predict is to keep the next diagonal's features.
-  float* features() { return &batch_[size_]; }
+  float* features() { return row(1) + size_; }
   std::size_t stride() const { return stride_; }
 
   /// Takes in that diagonal once it is rounded. `model` is the predictor's.
@@ -32,15 +32,19 @@ class Fit {
     std::size_t count;
     std::vector<double> matrix = std::vector<double>(count * count);
     std::vector<double> right = std::vector<double>(count);
+    /// Since the last solution, as add_products leaves them: of the features and the miss.
+    std::vector<float> products = std::vector<float>((count + 1) * (count + 1) * max_lanes);
+
+    void absorb_products(const Weights& used);
   };
 
   float* row(std::size_t index) { return &batch_[index * stride_]; }
-  void flush(const Weights& weights);
-  void accumulate(Equations& equations, float* root_weights, float* misses, const Weights& weights);
+  void flush();
 
   std::size_t stride_;
   std::size_t size_ = 0;
-  std::vector<float> batch_;  ///< A row for each feature, then the weights and misses of both groups.
+  /// Rows: the level's miss, all features, the scale's miss, and the roots of both groups' weights.
+  std::vector<float> batch_;
   Equations level_{0, level_feature_count};
   Equations scale_{level_feature_count, scale_feature_count};
 };

@@ -5,6 +5,7 @@
 #include <wavescale/base/random.hpp>
 #include <wavescale/load/tile/bits.hpp>
 #include <wavescale/load/tile/enc_grid.hpp>
+#include <wavescale/load/tile/even_grid.hpp>
 
 namespace wavescale::tile_codec {
 namespace {
@@ -135,6 +136,12 @@ Grid arithmetic_grid(MatrixView tile, Range range) {
 }
 
 template <typename AnyGrid>
+void to_levels(const AnyGrid& grid, std::span<const double> values, std::span<std::int32_t> levels) {
+  std::ranges::transform(values, levels.begin(),
+                         [&](double value) { return static_cast<std::int32_t>(grid.index(value)); });
+}
+
+template <typename AnyGrid>
 void fill_plane(MatrixView tile, Range range, const AnyGrid& grid, Gridded& gridded) {
   const auto top = static_cast<std::uint64_t>(grid.index(range.high == 0 ? 0.0 : range.high));
   const unsigned count = std::max<unsigned>(std::bit_width(top), level_bits) - level_bits;
@@ -142,7 +149,9 @@ void fill_plane(MatrixView tile, Range range, const AnyGrid& grid, Gridded& grid
   gridded.low_bit_count = count;
   std::int32_t* level = gridded.plane.levels.data();
   if (count == 0) {
-    for_each_cell(tile, [&](double value) { *level++ = static_cast<std::int32_t>(grid.index(value)); });
+    for (std::size_t rank = 0; rank < tile.ranks(); ++rank) {
+      to_levels(grid, tile.row(rank), gridded.plane.row(rank));
+    }
     return;
   }
   BitWriter low_bits;
@@ -215,7 +224,7 @@ double exact_spacing(MatrixView tile, double value) {
 }
 
 Gridded place_on_grid(MatrixView tile, Range range, Grid grid) {
-  Gridded gridded{std::move(grid), Plane{tile.ranks(), tile.steps()}};
+  Gridded gridded{std::move(grid), Plane{{tile.ranks(), tile.steps()}}};
   std::visit([&](const auto& any) { fill_plane(tile, range, any, gridded); }, gridded.grid);
   return gridded;
 }

@@ -35,7 +35,6 @@ HWY_INLINE float ordered_sum(std::size_t size, Term term) {
 }
 
 std::optional<Range> finite_range_kernel(MatrixView tile) {
-  const hn::CappedTag<double, 8> doubles;
   auto low = hn::Set(doubles, tile(0, 0));
   auto high = low;
   auto poison = hn::Zero(doubles);  // x * 0 is NaN unless x is finite.
@@ -60,27 +59,52 @@ std::optional<Range> finite_range_kernel(MatrixView tile) {
 
 double squared_error_kernel(std::span<const double> values, std::span<const double> decoded,
                             double tolerance) {
-  const hn::CappedTag<double, 8> doubles;
   std::array<double, 8> sums{};
+  // In two factors, since the reciprocal of a subnormal tolerance would overflow.
+  const double gain = tolerance < 0x1p-900 ? 0x1p200 : 1;
+  const double per_tolerance = 1 / (tolerance * gain);
   const std::size_t whole = values.size() / sums.size() * sums.size();
   for (std::size_t lane = 0; lane < sums.size(); lane += hn::Lanes(doubles)) {
     auto sum = hn::Zero(doubles);
     for (std::size_t i = lane; i < whole; i += sums.size()) {
       const auto value = hn::LoadU(doubles, &values[i]);
-      const auto error = (hn::LoadU(doubles, &decoded[i]) - value) / hn::Set(doubles, tolerance);
+      const auto error = (hn::LoadU(doubles, &decoded[i]) - value) * hn::Set(doubles, gain) *
+                         hn::Set(doubles, per_tolerance);
       sum = sum + hn::IfThenElseZero(hn::IsFinite(value), error * error);
     }
     hn::StoreU(sum, doubles, &sums[lane]);
   }
   for (std::size_t i = whole; i < values.size(); ++i) {
-    const double error = std::isfinite(values[i]) ? (decoded[i] - values[i]) / tolerance : 0;
+    const double error = std::isfinite(values[i]) ? (decoded[i] - values[i]) * gain * per_tolerance : 0;
     sums[0] += error * error;
   }
   return std::accumulate(sums.begin(), sums.end(), 0.0);
 }
 
-float dot_kernel(const float* left, const float* right, std::size_t size) {
-  return ordered_sum(size, [&](std::size_t i) HWY_ATTR { return load(left + i) * load(right + i); });
+void add_products_kernel(MatrixSpan<float> rows, const float* factors, float* sums) {
+  const std::size_t count = rows.ranks();
+  for (std::size_t row = 0; row < count; ++row) {
+    for (std::size_t i = 0; i < rows.steps(); i += hn::Lanes(floats)) {
+      store(load(&rows(row, i)) * load(factors + i), &rows(row, i));
+    }
+  }
+  // Four products at a time hide the latency of the additions.
+  for (std::size_t row = 0; row < count; ++row) {
+    for (std::size_t first = row; first < count; first += 4) {
+      for (std::size_t lane = 0; lane < max_lanes; lane += hn::Lanes(floats)) {
+        std::array<Floats, 4> partial{all(0), all(0), all(0), all(0)};
+        for (std::size_t i = lane; i < rows.steps(); i += max_lanes) {
+          for (std::size_t at = 0; at < partial.size(); ++at) {
+            partial[at] = partial[at] + load(&rows(row, i)) * load(&rows(std::min(first + at, count - 1), i));
+          }
+        }
+        for (std::size_t at = 0; at < partial.size() && first + at < count; ++at) {
+          float* const sum = sums + (row * count + first + at) * max_lanes + lane;
+          store(load(sum) + partial[at], sum);
+        }
+      }
+    }
+  }
 }
 
 void round_to_nearest_kernel(const Rounding& job) {
@@ -125,7 +149,7 @@ namespace wavescale::tile_codec {
 
 HWY_EXPORT(finite_range_kernel);
 HWY_EXPORT(squared_error_kernel);
-HWY_EXPORT(dot_kernel);
+HWY_EXPORT(add_products_kernel);
 HWY_EXPORT(round_to_nearest_kernel);
 HWY_EXPORT(round_thriftily_kernel);
 
@@ -137,8 +161,8 @@ double squared_error(std::span<const double> values, std::span<const double> dec
   return HWY_DYNAMIC_DISPATCH(squared_error_kernel)(values, decoded, tolerance);
 }
 
-float dot(const float* left, const float* right, std::size_t size) {
-  return HWY_DYNAMIC_DISPATCH(dot_kernel)(left, right, size);
+void add_products(MatrixSpan<float> rows, const float* factors, float* sums) {
+  HWY_DYNAMIC_DISPATCH(add_products_kernel)(rows, factors, sums);
 }
 
 void round_to_nearest(const Rounding& job) {

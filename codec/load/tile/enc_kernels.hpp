@@ -17,8 +17,9 @@ std::optional<Range> finite_range(MatrixView tile);
 /// The sum of ((decoded - value) / tolerance)^2 over the values that are finite.
 double squared_error(std::span<const double> values, std::span<const double> decoded, double tolerance);
 
-/// `size` is a multiple of max_lanes.
-float dot(const float* left, const float* right, std::size_t size);
+/// Multiplies each row by `factors`, then adds the products of rows i and j, for j from i on, to max_lanes
+/// partial sums at sums[(i * rows + j) * max_lanes]. The rows' length is a multiple of max_lanes.
+void add_products(MatrixSpan<float> rows, const float* factors, float* sums);
 
 /// One diagonal, between Predictor::predict and Predictor::learn.
 struct Rounding {

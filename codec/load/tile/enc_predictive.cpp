@@ -25,14 +25,7 @@ struct Effort {
 };
 
 Effort effort_of(Preset preset) {
-  switch (preset) {
-    case Preset::fast:
-      return {0.25, 16, 3, 0, 0, 0.1};
-    case Preset::standard:
-      return {1, 8, 3, 1, 2, 0.05};
-    default:
-      return {8, 4, 4, 4, 6, 0.01};
-  }
+  return preset == Preset::best ? Effort{8, 4, 4, 4, 6, 0.01} : Effort{1, 8, 3, 1, 0, 0.05};
 }
 
 /// Fitted weights take some 45 bytes, which fewer cells do not win back.
@@ -44,22 +37,21 @@ struct Duties {
   std::size_t fit_every = 1;  ///< Diagonals.
   Steering* steering = nullptr;
   TokenWriter* tokens = nullptr;
-  Plane* decoded = nullptr;
+  SkewedPlane* decoded = nullptr;
 };
 
 /// Returns each diagonal's squared error if `thrifty`. Steering leaves its changes in the model.
-std::vector<double> run_pass(const Plane& plane, Model& model, bool thrifty, const Duties& duties,
+std::vector<double> run_pass(const SkewedPlane& plane, Model& model, bool thrifty, const Duties& duties,
                              Work& work) {
   Predictor predictor(plane, model);
-  std::vector<std::int32_t> levels(diagonal_room(plane));
   std::vector<std::int32_t> residuals(diagonal_room(plane));
   std::vector<double> errors(diagonal_count(plane));
-  Rounding job{0, levels.data(), &predictor, model.quantum, plane.top, residuals.data()};
-  for (std::size_t index = 0; index < errors.size(); ++index) {
-    const Diagonal diagonal = diagonal_of(plane, index);
+  Rounding job{0, nullptr, &predictor, model.quantum, plane.top, residuals.data()};
+  for (Diagonal diagonal; diagonal.size > 0; diagonal = next_diagonal(diagonal, plane)) {
+    const std::size_t index = diagonal.index;
     Fit* fit = index % duties.fit_every == 0 ? duties.fit : nullptr;
     const std::int32_t quantum_before = job.quantum;
-    load_diagonal(plane, diagonal, levels.data());
+    job.levels = &plane.levels[diagonal.offset];
     job.size = diagonal.size;
     do {
       job.quantum = duties.steering ? duties.steering->quantum() : job.quantum;
@@ -83,63 +75,11 @@ std::vector<double> run_pass(const Plane& plane, Model& model, bool thrifty, con
     }
     predictor.learn(residuals.data());
     if (duties.decoded) {
-      store_diagonal(predictor.levels(), diagonal, *duties.decoded);
+      std::copy_n(predictor.levels(), job.size, &duties.decoded->levels[diagonal.offset]);
     }
     work.samples_transformed += job.size + max_lanes;
   }
   return errors;
-}
-
-/// About one in `share` of `count` positions, in blocks that keep a lag meaningful.
-std::vector<std::size_t> blocks_of(std::size_t count, std::size_t lag, std::size_t share) {
-  const std::size_t block = lag * std::max<std::size_t>(2, 16 / lag);
-  const std::size_t blocks = std::max<std::size_t>(1, count / (block * share));
-  std::vector<std::size_t> positions;
-  for (std::size_t taken = 0; taken < blocks; ++taken) {
-    const std::size_t middle = (2 * taken + 1) * count / (2 * blocks);
-    const std::size_t first = (middle - std::min(middle, block / 2)) / lag * lag;
-    for (std::size_t at = first; at < std::min(first + block, count); ++at) {
-      positions.push_back(at);
-    }
-  }
-  positions.erase(std::ranges::unique(positions).begin(), positions.end());
-  return positions;
-}
-
-/// A plane to rehearse on.
-struct Sample {
-  Plane plane;
-  Structure structure;
-};
-
-/// Thins out the longer axis.
-Sample sample_of(const Plane& plane, const Structure& structure, std::size_t share) {
-  const bool tall = plane.ranks >= plane.steps / 2;
-  const std::vector<std::size_t> kept = tall ? blocks_of(plane.ranks, structure.rank_lag, share)
-                                             : blocks_of(plane.steps, structure.period, share);
-  Sample sample{{tall ? kept.size() : plane.ranks, tall ? plane.steps : kept.size(), plane.top}, structure};
-  for (std::size_t rank = 0; rank < sample.plane.ranks; ++rank) {
-    for (std::size_t step = 0; step < sample.plane.steps; ++step) {
-      sample.plane(rank, step) = tall ? plane(kept[rank], step) : plane(rank, kept[step]);
-    }
-  }
-  if (!tall && !structure.typical_levels.empty()) {
-    sample.structure.typical_levels.clear();
-    for (const std::size_t step : kept) {
-      sample.structure.typical_levels.push_back(structure.typical_levels[step]);
-    }
-  }
-  return sample;
-}
-
-void put_profile(const Model& model, TokenWriter& tokens) {
-  ProfileGuess guess(model);
-  for (const std::int32_t value : model.profile) {
-    const std::int32_t residual = value - guess.value();
-    const std::int32_t context = guess.context();
-    tokens.put(std::span(&residual, 1), &context);
-    guess.learn(value);
-  }
 }
 
 /// What a rehearsal showed.
@@ -155,6 +95,7 @@ class Encoder {
  public:
   Encoder(const Plane& plane, Allowance allowance, Preset preset, Work& work)
       : plane_(plane),
+        skewed_(skew(plane)),
         budget_(allowance.budget),
         effort_(effort_of(preset)),
         work_(work),
@@ -176,7 +117,7 @@ class Encoder {
       quantum_ = std::min(quantum_, 2 * std::min(first_quantum_, most_quantum_ / 2));
     }
     for (int pass = 0; pass < effort_.whole_fits; ++pass) {
-      rehearse(plane_, structure_, {&fit, 7});
+      rehearse(skewed_, structure_, {&fit, 11});
     }
   }
 
@@ -184,7 +125,7 @@ class Encoder {
     const bool near_uniform = std::abs(quantum_ - first_quantum_) < 0.4 * first_quantum_;
     const int trials = near_uniform ? effort_.trials : std::max(effort_.trials, 2);
     for (int pass = 0; has_budget() && pass < trials; ++pass) {
-      rehearse(plane_, structure_, {});
+      rehearse(skewed_, structure_, {});
       if (std::abs(quantum_ - latest_.law.quantum) < effort_.steered_part * quantum_) {
         break;
       }
@@ -192,24 +133,32 @@ class Encoder {
   }
 
   Plane write(ByteWriter& out) {
-    Model model = model_of(structure_, plane_, quantum_, weights_);
-    TokenWriter tokens(plane_.size() + model.profile.size());
-    put_profile(model, tokens);
+    Model model = model_of(structure_);
+    TokenWriter tokens(plane_.size() + plane_.steps);
+    ByteWriter profile_head;
+    write_profile(model.profile, profile_head, tokens);
     std::optional<Steering> steering;
     if (has_budget()) {
       steering.emplace(budget_, plan(), latest_.law, most_quantum_);
     }
-    Plane decoded{plane_.ranks, plane_.steps, plane_.top};
-    run_pass(plane_, model, has_budget(),
-             {.steering = steering ? &*steering : nullptr, .tokens = &tokens, .decoded = &decoded}, work_);
+    // Each diagonal is read before it is decoded, so its decoded levels can take its place.
+    run_pass(skewed_, model, has_budget(),
+             {.steering = steering ? &*steering : nullptr, .tokens = &tokens, .decoded = &skewed_}, work_);
     write_model(model, out);
+    out.put_raw(profile_head.view());
     tokens.finish(out);
-    work_.symbols_coded += plane_.size() + model.profile.size();
+    work_.symbols_coded += plane_.size() + plane_.steps;
+    Plane decoded{PlaneShape(plane_)};
+    unskew(skewed_, decoded);
     return decoded;
   }
 
  private:
   bool has_budget() const { return budget_ > 0; }
+
+  Model model_of(const Structure& structure) const {
+    return {profile_of(structure, plane_, quantum_), structure.rank_lag, weights_, quantum_};
+  }
 
   /// Uses up the budget if errors are uniform, with a little to spare for thrifty rounding.
   std::int32_t uniform_quantum() const {
@@ -218,8 +167,8 @@ class Encoder {
   }
 
   /// One pass over the plane or a sample of it, after which weights and quantum move to where it points.
-  void rehearse(const Plane& plane, const Structure& structure, const Duties& duties) {
-    Model model = model_of(structure, plane_, quantum_, weights_);
+  void rehearse(const SkewedPlane& plane, const Structure& structure, const Duties& duties) {
+    Model model = model_of(structure);
     std::vector<double> errors = run_pass(plane, model, has_budget(), duties, work_);
     if (duties.fit) {
       weights_ = duties.fit->solve(model);
@@ -243,15 +192,19 @@ class Encoder {
 
   /// Without a pass over the whole plane, all cells are expected to err alike.
   std::vector<double> plan() const {
-    std::vector<double> errors = latest_.errors;
-    for (std::size_t index = errors.size(); index < diagonal_count(plane_); ++index) {
-      errors.push_back(latest_.error * static_cast<double>(diagonal_of(plane_, index).size) /
+    if (!latest_.errors.empty()) {
+      return latest_.errors;
+    }
+    std::vector<double> errors;
+    for (Diagonal diagonal; diagonal.size > 0; diagonal = next_diagonal(diagonal, plane_)) {
+      errors.push_back(latest_.error * static_cast<double>(diagonal.size) /
                        static_cast<double>(plane_.size()));
     }
     return errors;
   }
 
   const Plane& plane_;
+  SkewedPlane skewed_;
   double budget_;
   Effort effort_;
   Work& work_;

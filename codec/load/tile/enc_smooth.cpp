@@ -19,7 +19,8 @@ constexpr float rounding_offset = 0.36F;
 /// A plane after the transform.
 struct Spectrum {
   Axes axes = Axes::both;
-  std::vector<float> values;
+  Scratch<float> values;
+  double rough_bytes = 0;
 };
 
 std::int32_t quantise(float quanta) {
@@ -42,11 +43,42 @@ double rough_bytes(const Values& values, ToNumber to_number = {}) {
   return static_cast<double>(sum) * 0x1p-23 / 8;
 }
 
-Spectrum transformed(Spectrum spectrum, const Plane& plane, Axis axis, Axes result, Work& work) {
-  forward_wavelet({spectrum.values.data(), plane.ranks, plane.steps}, axis);
-  work.samples_transformed += plane.size() / 2;
-  spectrum.axes = result;
-  return spectrum;
+/// Of the transforms along one axis or both.
+Spectrum sparsest_spectrum(const Plane& plane, double quantum, Work& work) {
+  const auto transformed = [&](Scratch<float> values, Axis axis, Axes axes) {
+    forward_wavelet({values.data(), plane.ranks, plane.steps}, axis);
+    const double bytes = rough_bytes(values, [per_quantum = static_cast<float>(1 / quantum)](float value) {
+      return quantise(value * per_quantum);
+    });
+    work.samples_transformed += plane.size() / 2;
+    return Spectrum{axes, std::move(values), bytes};
+  };
+  Scratch<float> levels(plane.levels.begin(), plane.levels.end());
+  std::array<Spectrum, 3> spectra;
+  spectra[0] = transformed(levels, Axis::ranks, Axes::ranks);
+  spectra[1] = transformed(spectra[0].values, Axis::steps, Axes::both);
+  spectra[2] = transformed(std::move(levels), Axis::steps, Axes::steps);
+  return std::move(*std::ranges::min_element(spectra, {}, &Spectrum::rough_bytes));
+}
+
+/// Rough bytes for the plane, from a few windows on a line from corner to corner.
+double bytes_from_windows(const Plane& plane, double quantum, Work& work) {
+  constexpr std::size_t windows = 6;
+  const auto part = [](std::size_t size) {
+    return std::max(size / windows, std::min<std::size_t>(size, 32));
+  };
+  Plane window{{part(plane.ranks), part(plane.steps)}};
+  const std::size_t taken = std::clamp<std::size_t>(plane.size() / window.size() / 4, 1, windows);
+  double bytes = 0;
+  for (std::size_t at = 0; at < taken; ++at) {
+    const auto start = [&](std::size_t size) { return (2 * at + 1) * (size - part(size)) / (2 * taken); };
+    for (std::size_t rank = 0; rank < window.ranks; ++rank) {
+      std::ranges::copy(plane.row(start(plane.ranks) + rank).subspan(start(plane.steps), window.steps),
+                        window.row(rank).begin());
+    }
+    bytes += sparsest_spectrum(window, quantum, work).rough_bytes;
+  }
+  return bytes * static_cast<double>(plane.size()) / static_cast<double>(taken * window.size());
 }
 
 /// A plane as coefficients, and what they decode to.
@@ -57,9 +89,8 @@ struct Approximation {
 };
 
 Approximation approximate(const Plane& plane, const Spectrum& spectrum, double quantum, Work& work) {
-  Approximation result{static_cast<float>(std::clamp(quantum, 1.0, 0x1p40)),
-                       {plane.ranks, plane.steps},
-                       {plane.ranks, plane.steps, plane.top}};
+  Approximation result{
+      static_cast<float>(std::clamp(quantum, 1.0, 0x1p40)), {PlaneShape(plane)}, {PlaneShape(plane)}};
   std::ranges::transform(
       spectrum.values, result.coefficients.levels.begin(),
       [per_quantum = 1 / result.quantum](float value) { return quantise(value * per_quantum); });
@@ -82,7 +113,7 @@ double squared_error(const Plane& left, const Plane& right) {
 std::optional<Approximation> land(const Plane& plane, const Spectrum& spectrum, double quantum, double budget,
                                   Work& work) {
   std::optional<Approximation> found;
-  QuantumSearch search(quantum);
+  QuantumSearch search(quantum, 0.015);
   for (int tries = 0; tries < 12 && !search.settled(); ++tries) {
     Approximation tried = approximate(plane, spectrum, search.next(), work);
     const double used = squared_error(plane, tried.decoded) / budget;
@@ -97,11 +128,9 @@ std::optional<Approximation> land(const Plane& plane, const Spectrum& spectrum, 
 void put_numbers(const Plane& numbers, ByteWriter& out, Work& work) {
   TokenWriter tokens(numbers.size());
   SizeModel model(numbers);
-  std::vector<std::int32_t> cells(diagonal_room(numbers));
-  for (std::size_t index = 0; index < diagonal_count(numbers); ++index) {
-    const Diagonal diagonal = diagonal_of(numbers, index);
-    load_diagonal(numbers, diagonal, cells.data());
-    tokens.put(std::span(cells).first(diagonal.size), model.contexts(diagonal));
+  const SkewedPlane skewed = skew(numbers);
+  for (Diagonal diagonal; diagonal.size > 0; diagonal = next_diagonal(diagonal, numbers)) {
+    tokens.put(std::span(skewed.levels).subspan(diagonal.offset, diagonal.size), model.contexts(diagonal));
   }
   ByteWriter block;
   tokens.finish(block);
@@ -110,7 +139,7 @@ void put_numbers(const Plane& numbers, ByteWriter& out, Work& work) {
 }
 
 Plane corrections_for(const Plane& plane, const Plane& decoded, std::int32_t quantum) {
-  Plane corrections{plane.ranks, plane.steps};
+  Plane corrections{PlaneShape(plane)};
   std::ranges::transform(plane.levels, decoded.levels, corrections.levels.begin(),
                          [&](std::int32_t level, std::int32_t near) {
                            return (level - near + (level > near ? quantum / 2 : -(quantum / 2))) / quantum;
@@ -142,25 +171,16 @@ Approximation balance(const Plane& plane, const Spectrum& spectrum, std::int32_t
 std::optional<Plane> encode_smooth(const Plane& plane, Allowance allowance, Preset preset,
                                    std::size_t to_beat, ByteWriter& out, Work& work) {
   const bool has_budget = allowance.budget > 0;
-  const double quantum = has_budget ? std::sqrt(12 * allowance.budget / static_cast<double>(plane.size()))
-                                    : 1.0 * allowance.quantum;
-  Spectrum levels{{}, {plane.levels.begin(), plane.levels.end()}};
-  std::array<Spectrum, 3> spectra;
-  spectra[0] = transformed(levels, plane, Axis::ranks, Axes::ranks, work);
-  spectra[1] = transformed(spectra[0], plane, Axis::steps, Axes::both, work);
-  spectra[2] = transformed(std::move(levels), plane, Axis::steps, Axes::steps, work);
-  std::array<double, 3> bytes{};
-  std::ranges::transform(spectra, bytes.begin(), [&](const Spectrum& spectrum) {
-    return rough_bytes(spectrum.values, [per_quantum = static_cast<float>(1 / quantum)](float value) {
-      return quantise(value * per_quantum);
-    });
-  });
-  work.samples_scanned += 4 * plane.size();
-  const auto fewest = std::ranges::min_element(bytes);
-  const Spectrum& spectrum = spectra[fewest - bytes.begin()];
-  // The guess is some 30% low, except at the lowest rates, where the quantum will be far coarser.
-  const bool tiny = to_beat < plane.size() / 64;
-  if (!tiny && *fewest > (preset == Preset::best ? 1 : 0.7) * static_cast<double>(to_beat)) {
+  const double quantum =
+      has_budget ? std::sqrt(12 * allowance.budget / static_cast<double>(plane.size())) : allowance.quantum;
+  // Rough bytes are some 30% low, except at the lowest rates, where the quantum will be far coarser.
+  const bool surely = to_beat < plane.size() / 64;
+  const auto goal = static_cast<double>(to_beat);
+  if (!surely && preset != Preset::best && bytes_from_windows(plane, quantum, work) > goal) {
+    return std::nullopt;
+  }
+  const Spectrum spectrum = sparsest_spectrum(plane, quantum, work);
+  if (!surely && spectrum.rough_bytes > (preset == Preset::best ? 1 : 0.7) * goal) {
     return std::nullopt;
   }
 

@@ -12,12 +12,13 @@ namespace wavescale::tile_codec {
 /// it.
 class QuantumSearch {
  public:
-  explicit QuantumSearch(double first) : next_(first) {}
+  /// It is content with leaving `slack` of the budget unused, and aims at half of that.
+  QuantumSearch(double first, double slack) : next_(first), slack_(slack) {}
 
   double next() const { return next_; }
   /// `used` is the share of the budget that `next()` took.
   void learn(double used);
-  bool settled() const { return fits_.used > 0.99 || too_coarse_.quantum < 1.002 * fits_.quantum; }
+  bool settled() const { return fits_.used > 1 - slack_ || too_coarse_.quantum < 1.002 * fits_.quantum; }
 
  private:
   struct Try {
@@ -26,6 +27,7 @@ class QuantumSearch {
   };
 
   double next_;
+  double slack_;
   Try last_;
   Try fits_;
   Try too_coarse_{std::numeric_limits<double>::infinity()};

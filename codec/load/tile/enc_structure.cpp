@@ -92,6 +92,22 @@ double typical_noise(const Plane& plane, std::size_t period) {
   return *middle;
 }
 
+/// About one in `share` of `count` positions, in blocks that keep a lag meaningful.
+std::vector<std::size_t> blocks_of(std::size_t count, std::size_t lag, std::size_t share) {
+  const std::size_t block = lag * std::max<std::size_t>(2, 16 / lag);
+  const std::size_t blocks = std::max<std::size_t>(1, count / (block * share));
+  std::vector<std::size_t> positions;
+  for (std::size_t taken = 0; taken < blocks; ++taken) {
+    const std::size_t middle = (2 * taken + 1) * count / (2 * blocks);
+    const std::size_t first = (middle - std::min(middle, block / 2)) / lag * lag;
+    for (std::size_t at = first; at < std::min(first + block, count); ++at) {
+      positions.push_back(at);
+    }
+  }
+  positions.erase(std::ranges::unique(positions).begin(), positions.end());
+  return positions;
+}
+
 }  // namespace
 
 Structure find_structure(const Plane& plane, std::int32_t quantum, double effort, Work& work) {
@@ -115,17 +131,37 @@ Structure find_structure(const Plane& plane, std::int32_t quantum, double effort
   return found;
 }
 
-Model model_of(const Structure& structure, const Plane& plane, std::int32_t quantum, const Weights& weights) {
-  Model model{structure.period, structure.rank_lag, weights, quantum};
+Sample sample_of(const Plane& plane, const Structure& structure, std::size_t share) {
+  const bool tall = plane.ranks >= plane.steps / 2;
+  const std::vector<std::size_t> kept = tall ? blocks_of(plane.ranks, structure.rank_lag, share)
+                                             : blocks_of(plane.steps, structure.period, share);
+  Plane thinned{{tall ? kept.size() : plane.ranks, tall ? plane.steps : kept.size(), plane.top}};
+  for (std::size_t rank = 0; rank < thinned.ranks; ++rank) {
+    for (std::size_t step = 0; step < thinned.steps; ++step) {
+      thinned(rank, step) = tall ? plane(kept[rank], step) : plane(rank, kept[step]);
+    }
+  }
+  Sample sample{skew(thinned), structure};
+  if (!tall && !structure.typical_levels.empty()) {
+    sample.structure.typical_levels.clear();
+    for (const std::size_t step : kept) {
+      sample.structure.typical_levels.push_back(structure.typical_levels[step]);
+    }
+  }
+  return sample;
+}
+
+Profile profile_of(const Structure& structure, const PlaneShape& plane, std::int32_t quantum) {
+  Profile profile{structure.period};
   // An error in the profile is shared by all ranks, so it matters more the more they are.
   const double profile_quantum =
       2 * std::max<double>(structure.noise, quantum) / std::sqrt(static_cast<double>(plane.ranks));
-  model.profile_quantum = static_cast<std::int32_t>(std::clamp(profile_quantum, 1.0, plane.top + 1.0));
+  profile.quantum = static_cast<std::int32_t>(std::clamp(profile_quantum, 1.0, plane.top + 1.0));
   for (const double level : structure.typical_levels) {
-    model.profile.push_back(static_cast<std::int32_t>(
-        round_half_up(std::clamp<double>(level, 0, plane.top) / model.profile_quantum)));
+    profile.values.push_back(
+        static_cast<std::int32_t>(round_half_up(std::clamp<double>(level, 0, plane.top) / profile.quantum)));
   }
-  return model;
+  return profile;
 }
 
 }  // namespace wavescale::tile_codec

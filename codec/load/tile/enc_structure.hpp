@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include <wavescale/load/tile/model.hpp>
-#include <wavescale/load/tile/plane.hpp>
+#include <wavescale/load/tile/diagonals.hpp>
+#include <wavescale/load/tile/profile.hpp>
 #include <wavescale/load/work.hpp>
 
 namespace wavescale::tile_codec {
@@ -20,7 +20,16 @@ struct Structure {
 /// `effort` is the number of comparisons that a search may make for each cell.
 Structure find_structure(const Plane& plane, std::int32_t quantum, double effort, Work& work);
 
-/// Its profile is as fine as pays at this quantum.
-Model model_of(const Structure& structure, const Plane& plane, std::int32_t quantum, const Weights& weights);
+/// As fine as pays where residuals have this quantum.
+Profile profile_of(const Structure& structure, const PlaneShape& plane, std::int32_t quantum);
+
+/// A plane to rehearse on.
+struct Sample {
+  SkewedPlane plane;
+  Structure structure;
+};
+
+/// Keeps about one in `share` of the ranks, or of the steps if those are far more.
+Sample sample_of(const Plane& plane, const Structure& structure, std::size_t share);
 
 }  // namespace wavescale::tile_codec

@@ -13,6 +13,7 @@
 #include <wavescale/load/tile/method.hpp>
 #include <wavescale/load/tile/non_finite.hpp>
 #include <wavescale/load/tile/predictive.hpp>
+#include <wavescale/load/tile/quick.hpp>
 #include <wavescale/load/tile/smooth.hpp>
 #include <wavescale/load/tile/stepwise.hpp>
 #include <wavescale/load/tile/tile_codec.hpp>
@@ -56,6 +57,28 @@ double rank_excess(const TileGoal& goal, std::span<const double> values, std::sp
   return static_cast<double>(missed);
 }
 
+/// The unit of an even grid on which a few ranks of the tile have an RMSE just under `error`.
+double rehearse_rounding(MatrixView tile, Range range, double error, Work& work) {
+  const std::size_t stride = std::min(tile.size() / 8192, tile.ranks() / 8) | 1U;
+  const MatrixView few(&tile(stride / 2, 0), tile.ranks() / stride, tile.steps(), stride * tile.stride());
+  std::vector<double> decoded(few.steps());
+  QuantumSearch search(std::sqrt(11.8) * error, 0.03);
+  for (int tries = 0; tries < 6; ++tries) {
+    const Gridded gridded = place_on_grid(few, range, EvenGrid{range, std::max(search.next(), error)});
+    double sum = 0;
+    for (std::size_t rank = 0; rank < few.ranks(); ++rank) {
+      values_of_rank(gridded, gridded.plane, rank, decoded);
+      sum += squared_error(few.row(rank), decoded, error / range.gain());
+    }
+    work.samples_scanned += 3 * few.size();
+    search.learn(sum / static_cast<double>(few.size()));
+    if (search.settled()) {
+      break;
+    }
+  }
+  return search.next();
+}
+
 class TileEncoder {
  public:
   TileEncoder(MatrixView tile, const TileGoal& goal, double allowed, Work& work)
@@ -76,7 +99,6 @@ class TileEncoder {
     if (!try_constant()) {
       const double unchanged = share_unchanged(finite_);
       stepwise_ = unchanged >= (goal_.preset == Preset::fast ? 0.75 : 0.5);
-      predictive_ = !stepwise_ || goal_.preset != Preset::fast;
       const bool exact_first = goal_.kind == Kind::lossless || stepwise_ || exact_is_coarse();
       if (exact_first) {
         try_exact();
@@ -152,9 +174,8 @@ class TileEncoder {
 
   /// Wavelets can win only where prediction leaves few bits a cell.
   void offer_smooth(const Gridded& gridded, Allowance allowance) {
-    constexpr std::array most_bits{0.4, 2.5, 8.0};
     const double bits = 8 * static_cast<double>(best_.size()) / static_cast<double>(tile_.size());
-    if (bits > most_bits[static_cast<std::size_t>(goal_.preset)]) {
+    if (bits > (goal_.preset == Preset::best ? 8 : 2.5)) {
       return;
     }
     ByteWriter out = start(Method::smooth);
@@ -165,12 +186,26 @@ class TileEncoder {
     }
   }
 
-  void offer_stepwise(const Gridded& gridded) {
-    ByteWriter out = start(Method::stepwise);
-    write_gridded(gridded, out);
-    encode_stepwise(gridded.plane, out, work_);
-    offer(out, excess(gridded, gridded.plane));
+  /// Codes the levels as they are, by the methods that suit the tile.
+  void offer_exactly(const Gridded& gridded, double excess, bool also_predictive) {
+    const auto offer_by = [&](Method method, auto encode) {
+      ByteWriter out = start(method);
+      write_gridded(gridded, out);
+      encode(out);
+      offer(out, excess);
+    };
+    if (stepwise_) {
+      offer_by(Method::stepwise, [&](ByteWriter& out) { encode_stepwise(gridded.plane, out, work_); });
+    } else if (fast()) {
+      offer_by(Method::quick, [&](ByteWriter& out) { encode_quick(gridded.plane, out, work_); });
+    }
+    if (also_predictive && !fast()) {
+      offer_by(Method::predictive,
+               [&](ByteWriter& out) { encode_predictive(gridded.plane, {}, goal_.preset, out, work_); });
+    }
   }
+
+  bool fast() const { return goal_.preset == Preset::fast; }
 
   /// The error that a cell may have on average, around `value`.
   double typical_error(double value) const {
@@ -202,20 +237,17 @@ class TileEncoder {
   void try_exact() {
     work_.samples_scanned += 8 * tile_.size();
     const Gridded gridded = place(exact_grid(finite_, range_));
-    if (stepwise_) {
-      offer_stepwise(gridded);
-    }
-    if (predictive_) {
-      offer_predictive(gridded, {});
-    }
+    offer_exactly(gridded, excess(gridded, gridded.plane), true);
   }
 
   void try_pointwise() {
     const auto grid_for = goal_.kind == Kind::absolute ? absolute_grid : relative_grid;
-    if (const auto grid = stepwise_ ? grid_for(finite_, range_, goal_.tolerance, false) : std::nullopt) {
-      offer_stepwise(place(grid->grid));
+    if (const auto grid =
+            stepwise_ || fast() ? grid_for(finite_, range_, goal_.tolerance, false) : std::nullopt) {
+      const Gridded gridded = place(grid->grid);
+      offer_exactly(gridded, excess(gridded, gridded.plane), false);
     }
-    if (const auto grid = predictive_ ? grid_for(finite_, range_, goal_.tolerance, true) : std::nullopt) {
+    if (const auto grid = !fast() ? grid_for(finite_, range_, goal_.tolerance, true) : std::nullopt) {
       const Gridded gridded = place(grid->grid);
       offer_predictive(gridded, {grid->quantum});
       if (grid->quantum > 1) {
@@ -234,16 +266,10 @@ class TileEncoder {
     // Levels far finer than the error leave nearly all of it to the quantum.
     const double unit = std::max(error / 512, span * 0x1.01p-30);
     const bool has_room = unit < error / 64;
-    if (stepwise_ || !has_room) {
-      if (const std::optional<Gridded> gridded = coarsest_rounding(error)) {
-        if (stepwise_) {
-          offer_stepwise(*gridded);
-        } else {
-          offer_predictive(*gridded, {});
-        }
-      }
+    if (stepwise_ || fast() || !has_room) {
+      try_plain_rounding(error, !has_room);
     }
-    if (predictive_ && has_room) {
+    if (!fast() && has_room) {
       const Gridded gridded = place(EvenGrid{range_, unit});
       const double levels = error / unit - 0.5;
       double budget = levels * levels * static_cast<double>(tile_.size());
@@ -259,19 +285,23 @@ class TileEncoder {
     }
   }
 
-  /// An even grid on which plain rounding lands just under the budget.
-  std::optional<Gridded> coarsest_rounding(double error) const {
+  /// On an even grid so coarse that rounding to it lands just under the budget.
+  void try_plain_rounding(double error, bool also_predictive) {
+    QuantumSearch search(rehearse_rounding(finite_, range_, error, work_), 0.04);
     std::optional<Gridded> found;
-    QuantumSearch search(std::sqrt(12) * error);
-    for (int tries = 0; tries < 8 && !search.settled(); ++tries) {
-      Gridded gridded = place(EvenGrid{range_, search.next()});
-      const double used = excess(gridded, gridded.plane) / allowed_;
-      search.learn(used);
-      if (used <= 1) {
+    double found_excess = 0;
+    for (int tries = 0; tries < (found ? 4 : 16) && !search.settled(); ++tries) {
+      Gridded gridded = place(EvenGrid{range_, std::max(search.next(), error)});
+      const double sum = excess(gridded, gridded.plane);
+      search.learn(sum / allowed_);
+      if (sum <= allowed_) {
         found = std::move(gridded);
+        found_excess = sum;
       }
     }
-    return found;
+    if (found) {
+      offer_exactly(*found, found_excess, also_predictive);
+    }
   }
 
   MatrixView tile_;
@@ -283,7 +313,6 @@ class TileEncoder {
   Matrix filled_;
   Range range_;
   bool stepwise_ = false;
-  bool predictive_ = true;
   Bytes best_;
 };
 

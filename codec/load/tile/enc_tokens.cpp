@@ -17,44 +17,65 @@ constexpr auto tokens_by_value = [] {
   return tokens;
 }();
 
+std::int64_t centred(std::int32_t residual, unsigned shift) {
+  return std::int64_t{residual} + (1 << shift >> 1);
+}
+
+unsigned token_of(std::int32_t residual, unsigned shift) {
+  const auto position = static_cast<std::size_t>((centred(residual, shift) >> shift) - token_starts[0]);
+  return tokens_by_value[std::min(position, tokens_by_value.size() - 1)];
+}
+
 }  // namespace
 
 void TokenWriter::put(std::span<const std::int32_t> residuals, const std::int32_t* contexts) {
-  slots_.resize(slots_.size() + residuals.size());
-  Slots* slots = std::to_address(slots_.end()) - residuals.size();
-  for (std::size_t at = 0; at < residuals.size(); ++at) {
-    const auto [table_index, shift] = context_uses[contexts[at]];
-    const std::int64_t centred = std::int64_t{residuals[at]} + (1 << shift >> 1);
-    const auto position = static_cast<std::size_t>((centred >> shift) - token_starts[0]);
-    const unsigned token = tokens_by_value[std::min(position, tokens_by_value.size() - 1)];
-    TokenTable& table = tables_[table_index];
-    slots[at] = {table.starts[token], static_cast<std::uint16_t>(table.frequency(token))};
-    table.learn(token);
-    if (token == escape_token) [[unlikely]] {
+  with_bits_.resize(std::max(with_bits_.size(), residuals.size()));
+  TokenTable* const tables = model_.tables();
+  Slots* const slots = &slots_[size_];
+  std::uint32_t* listed = with_bits_.data();
+  for (std::uint32_t at = 0; at < residuals.size(); ++at) {
+    unsigned index = contexts[at];
+    unsigned token = residuals[at] - token_starts[7] + 7U;
+    if (index >= table_count || token - 7 > 16) [[unlikely]] {
+      token = token_of(residuals[at], context_uses[index].shift);
+      index = context_uses[index].table;
+      *listed++ = at;
+    }
+    TokenTable& table = tables[index];
+    slots[at] = {table.starts[token], table.sizes[token]};
+    table.counts[token] += count_unit;
+  }
+  for (const std::uint32_t at : std::span(with_bits_.data(), listed)) {
+    const unsigned shift = context_uses[contexts[at]].shift;
+    const unsigned token = token_of(residuals[at], shift);
+    if (token == escape_token) {
       plain_.put(static_cast<std::uint32_t>(residuals[at]), token_bits[token]);
     } else {
-      plain_.put(centred - (std::int64_t{token_starts[token]} << shift), token_bits[token] + shift);
+      plain_.put(centred(residuals[at], shift) - (std::int64_t{token_starts[token]} << shift),
+                 token_bits[token] + shift);
     }
   }
+  size_ += residuals.size();
+  model_.passed(residuals.size());
 }
 
 void TokenWriter::finish(ByteWriter& out) const {
-  std::vector<std::uint16_t> words(slots_.size() + 1);
-  std::size_t next = words.size() - 1;
-  std::uint64_t state = least_rans_state;
-  std::uint64_t other = least_rans_state;
-  for (std::size_t at = slots_.size(); at-- > 0;) {
+  Scratch<std::uint16_t> words(size_ + 1);
+  std::size_t next = size_;
+  auto [first, second, third, fourth] = first_rans_states;
+  for (std::size_t at = size_; at-- > 0;) {
     const auto [start, count] = slots_[at];
-    std::swap(state, other);
+    std::uint64_t state = std::exchange(fourth, std::exchange(third, std::exchange(second, first)));
     const auto full = static_cast<unsigned>(state >> (8 * rans_state_bytes - frequency_bits) >= count);
     words[next] = static_cast<std::uint16_t>(state);
     next -= full;
     state >>= 16 * full;
-    state = (state / count << frequency_bits) + state % count + start;
+    first = (state / count << frequency_bits) + state % count + start;
   }
   out.put_block(plain_.view());
-  out.put_raw(std::as_bytes(std::span(&state, 1)).first(rans_state_bytes));
-  out.put_raw(std::as_bytes(std::span(&other, 1)).first(rans_state_bytes));
+  for (const std::uint64_t state : {first, second, third, fourth}) {
+    out.put_raw(std::as_bytes(std::span(&state, 1)).first(rans_state_bytes));
+  }
   out.put_raw(std::as_bytes(std::span(words).subspan(next + 1)));
 }
 

@@ -6,6 +6,7 @@
 
 #include <wavescale/base/bytes.hpp>
 #include <wavescale/load/tile/bits.hpp>
+#include <wavescale/load/tile/scratch.hpp>
 #include <wavescale/load/tile/tokens.hpp>
 
 namespace wavescale::tile_codec {
@@ -13,8 +14,9 @@ namespace wavescale::tile_codec {
 class TokenWriter {
  public:
   /// Room for `capacity` residuals.
-  explicit TokenWriter(std::size_t capacity) { slots_.reserve(capacity); }
+  explicit TokenWriter(std::size_t capacity) : slots_(capacity) {}
 
+  /// One run: its tokens are coded with the slots as they were before it.
   void put(std::span<const std::int32_t> residuals, const std::int32_t* contexts);
   void finish(ByteWriter& out) const;
 
@@ -24,8 +26,10 @@ class TokenWriter {
     std::uint16_t count;
   };
 
-  TokenTables tables_ = initial_token_tables();
-  std::vector<Slots> slots_;  ///< Kept until the end, because rANS codes backwards.
+  TokenModel model_;
+  Scratch<Slots> slots_;  ///< Kept until the end, because rANS codes backwards.
+  std::size_t size_ = 0;
+  std::vector<std::uint32_t> with_bits_;  ///< Places in the current run.
   BitWriter plain_;
 };
 

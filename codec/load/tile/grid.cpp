@@ -1,5 +1,6 @@
 #include <wavescale/base/error.hpp>
 #include <wavescale/load/tile/bits.hpp>
+#include <wavescale/load/tile/even_grid.hpp>
 #include <wavescale/load/tile/grid.hpp>
 
 namespace wavescale::tile_codec {
@@ -117,12 +118,16 @@ Gridded read_gridded(ByteReader& in, std::size_t ranks, std::size_t steps) {
   Grid grid = read_grid(in, kind, top);
   require(low_bit_count == 0 || !std::holds_alternative<ListGrid>(grid));
   const ByteView low_bits = in.get_raw((ranks * steps * low_bit_count + 7) / 8);
-  return {std::move(grid), Plane{ranks, steps, static_cast<std::int32_t>(top)}, low_bit_count,
+  return {std::move(grid), Plane{{ranks, steps, static_cast<std::int32_t>(top)}}, low_bit_count,
           Bytes(low_bits.begin(), low_bits.end())};
 }
 
 void values_of_rank(const Gridded& gridded, const Plane& plane, std::size_t rank, std::span<double> values) {
   const unsigned count = gridded.low_bit_count;
+  if (const auto* even = std::get_if<EvenGrid>(&gridded.grid); even != nullptr && count == 0) {
+    to_values(*even, plane.row(rank), values);
+    return;
+  }
   BitReader low_bits(gridded.low_bits, rank * plane.steps * count);
   std::visit(
       [&](const auto& grid) {

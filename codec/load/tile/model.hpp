@@ -7,13 +7,13 @@
 
 #include <wavescale/base/bytes.hpp>
 #include <wavescale/load/tile/plane.hpp>
+#include <wavescale/load/tile/profile.hpp>
 
 namespace wavescale::tile_codec {
 
 constexpr std::size_t level_feature_count = 17;
 constexpr std::size_t scale_feature_count = 10;
 constexpr std::size_t feature_count = level_feature_count + scale_feature_count;
-constexpr std::size_t max_lag = 256;
 
 /// Weights are whole multiples of this.
 constexpr float weight_unit = 1.0F / 256;
@@ -33,35 +33,15 @@ struct QuantumChange {
 };
 
 struct Model {
-  std::size_t period = 1;    ///< Steps after which a rank's load repeats.
+  Profile profile;
   std::size_t rank_lag = 2;  ///< Distance to a rank that behaves alike, such as a neighbour in a mesh.
   Weights weights = default_weights;
-
-  std::int32_t quantum = 1;  ///< At the first diagonal; also the predictor's unit.
+  std::int32_t quantum = 1;  ///< Until the first change; also the predictor's unit.
   std::vector<QuantumChange> changes;
-
-  std::int32_t profile_quantum = 1;
-  std::vector<std::int32_t> profile;  ///< The typical rank's level in each step, in profile quanta; or empty.
 };
 
-/// All but the profile's values, which travel with the residuals.
+/// All but the profile.
 void write_model(const Model& model, ByteWriter& out);
-Model read_model(ByteReader& in, const Plane& plane);
-
-/// Predicts each step of the profile from the steps before it.
-class ProfileGuess {
- public:
-  explicit ProfileGuess(const Model& model) : period_(model.period), sizes_(model.period) {}
-
-  std::int32_t value() const;
-  std::int32_t context() const;
-  void learn(std::int32_t value);
-
- private:
-  std::size_t period_;
-  std::vector<std::int32_t> values_;
-  std::vector<double> sizes_;  ///< Recent |residual| in each phase of the period.
-  double size_ = 8;            ///< The same over all phases.
-};
+Model read_model(ByteReader& in, const PlaneShape& plane);
 
 }  // namespace wavescale::tile_codec

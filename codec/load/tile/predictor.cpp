@@ -21,9 +21,9 @@ std::size_t stride_for(std::size_t size) {
 
 }  // namespace
 
-Predictor::Predictor(const Plane& plane, const Model& model)
+Predictor::Predictor(const PlaneShape& plane, const Model& model)
     : steps_(plane.steps),
-      period_(model.period),
+      period_(model.profile.period),
       rank_lag_(model.rank_lag),
       margin_(stride_for(std::max(period_, rank_lag_))),
       history_stride_(stride_for(margin_ + diagonal_room(plane))),
@@ -63,8 +63,7 @@ Predictor::Predictor(const Plane& plane, const Model& model)
   for (std::size_t step = 0; step < steps_; ++step) {
     const std::size_t turn = step / period_;
     float* of_step = by_step_ + (steps_ - 1 - step);
-    const std::int64_t profile = model.profile.empty() ? 0 : model.profile[step];
-    of_step[0] = static_cast<float>(profile * model.profile_quantum) / lanes_.unit;
+    of_step[0] = model.profile.level(step) / lanes_.unit;
     of_step[step_stride_] = static_cast<float>(step);
     of_step[2 * step_stride_] = 1 / static_cast<float>(step + 1);
     of_step[3 * step_stride_] = 1 / static_cast<float>(turn + 1);

@@ -13,8 +13,8 @@
 #include <cstdint>
 #include <vector>
 
+#include <wavescale/load/tile/diagonals.hpp>
 #include <wavescale/load/tile/model.hpp>
-#include <wavescale/load/tile/plane.hpp>
 
 namespace wavescale::tile_codec {
 
@@ -52,8 +52,7 @@ class Predictor {
     std::int32_t *levels, *contexts;
   };
 
-  /// `plane` gives the shape and the top level only.
-  Predictor(const Plane& plane, const Model& model);
+  Predictor(const PlaneShape& plane, const Model& model);
   Predictor(const Predictor&) = delete;
   Predictor& operator=(const Predictor&) = delete;
   ~Predictor() = default;
@@ -87,7 +86,7 @@ class Predictor {
   std::size_t history_stride_;
   std::size_t rank_stride_;
   std::size_t step_stride_;
-  std::vector<float> floats_;
+  Scratch<float> floats_;
   std::vector<std::int32_t> integers_;
   History deviations_, misses_, phase_means_, phase_sizes_;
   float* by_rank_ = nullptr;

@@ -16,9 +16,6 @@ using hn::IfThenElse;
 using hn::Max;
 using hn::Min;
 
-/// Added to what averages take in. It keeps them from decaying into subnormals, which are slow.
-constexpr float trace = 0x1p-20F;
-
 /// A weighted sum of features, which can also keep them for the encoder's fit.
 template <bool Keep>
 struct Sum {

@@ -19,8 +19,12 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 inline constexpr hn::CappedTag<float, max_lanes> floats;
 inline constexpr hn::RebindToSigned<decltype(floats)> integers;
+inline constexpr hn::CappedTag<double, max_lanes / 2> doubles;
 using Floats = hn::Vec<decltype(floats)>;
 using Integers = hn::Vec<decltype(integers)>;
+
+/// Added to what averages take in. It keeps them from decaying into subnormals, which are slow.
+inline constexpr float trace = 0x1p-20F;
 
 HWY_INLINE Floats all(float value) {
   return hn::Set(floats, value);

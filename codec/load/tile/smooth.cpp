@@ -9,7 +9,7 @@
 namespace wavescale::tile_codec {
 
 void synthesise(const Plane& coefficients, Axes axes, float quantum, Plane& plane) {
-  std::vector<float> values(plane.size());
+  Scratch<float> values(plane.size());
   std::ranges::transform(coefficients.levels, values.begin(),
                          [&](std::int32_t coefficient) { return static_cast<float>(coefficient) * quantum; });
   const MatrixSpan<float> matrix(values.data(), plane.ranks, plane.steps);
@@ -47,10 +47,7 @@ const std::int32_t* SizeModel::contexts(const Diagonal& diagonal) {
     const float coarser =
         (step > 0 ? size(rank, step / 2) : north) + (rank > 0 ? size(rank / 2, step) : west);
     const float expected = 0.2F * (west + north) + 0.05F * north_west + 0.08F * coarser;
-    // The high bits of a float are its log2, near enough.
-    const std::int32_t context = (std::bit_cast<std::int32_t>(expected) >> 16) * contexts_per_octave / 128 -
-                                 (127 + least_log_scale) * contexts_per_octave;
-    contexts_[cell] = std::clamp(context, 0, context_count - 1);
+    contexts_[cell] = context_for(expected);
   }
   return contexts_.data();
 }

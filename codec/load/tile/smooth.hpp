@@ -8,7 +8,7 @@
 
 #include <wavescale/base/bytes.hpp>
 #include <wavescale/load/tile/allowance.hpp>
-#include <wavescale/load/tile/plane.hpp>
+#include <wavescale/load/tile/diagonals.hpp>
 #include <wavescale/load/tile/tile_codec.hpp>
 
 namespace wavescale::tile_codec {

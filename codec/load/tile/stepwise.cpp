@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 #include <wavescale/base/error.hpp>
 #include <wavescale/load/tile/binary_coder.hpp>
-#include <wavescale/load/tile/model.hpp>
 #include <wavescale/load/tile/odds.hpp>
 #include <wavescale/load/tile/stepwise.hpp>
 

@@ -29,6 +29,8 @@ struct TileGoal {
   Kind kind = Kind::lossless;
   double tolerance = 0;
   Preset preset = Preset::standard;
+  /// Set it if every cell is known to be finite, which saves the survey a pass.
+  bool all_finite = false;
 };
 
 /// How much of an RMSE budget tiles can put to use. Integers, so that sums do not depend on their order.

@@ -2,7 +2,9 @@
 // predictor expects of it, picks a table of token frequencies, which both sides learn as they go.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 
 namespace wavescale::tile_codec {
@@ -16,6 +18,12 @@ constexpr int contexts_per_octave = 3;
 constexpr int least_log_scale = -9;
 constexpr int context_count = 36 * contexts_per_octave;
 constexpr int table_count = 35;
+
+/// For a mean |residual| of `size`. The high bits of a float are its log2, near enough.
+inline std::int32_t context_for(float size) {
+  const std::int32_t biased = (std::bit_cast<std::int32_t>(size) >> 16) * contexts_per_octave / 128;
+  return std::clamp(biased - (127 + least_log_scale) * contexts_per_octave, 0, context_count - 1);
+}
 
 /// Contexts past the last table share the last octave's tables, and send their residuals' low bits plain.
 struct ContextUse {
@@ -43,41 +51,50 @@ inline constexpr auto token_starts = [] {
   }
   return starts;
 }();
-static_assert(token_starts[15] == 0);
+constexpr int zero_token = 15;
+static_assert(token_starts[zero_token] == 0);
 
-class TokenTable {
+/// Whether plain bits follow: bit t is for token t, where the context has no shift.
+inline constexpr std::uint32_t tokens_with_bits = 0xFF00'007F;
+
+struct alignas(64) TokenTable {
+  /// Token t owns sizes[t] slots from starts[t], out of 2^frequency_bits.
+  std::array<std::uint16_t, token_count> starts{};
+  std::array<std::uint16_t, token_count> sizes{};
+  /// How often each was seen, in count units. Coders add to these as they go.
+  std::array<std::uint32_t, token_count> counts{};
+};
+
+constexpr std::uint32_t count_unit = 256;
+
+class TokenModel {
  public:
-  /// Token t owns the slots from starts[t] to starts[t + 1], out of 2^frequency_bits, and at least one.
-  alignas(64) std::array<std::uint16_t, token_count + 1> starts{};
+  /// Starts from heavy-tailed guesses.
+  TokenModel();
 
-  TokenTable() = default;
-  /// Starts from a heavy-tailed guess.
-  explicit TokenTable(double scale);
-
-  unsigned frequency(unsigned token) const { return starts[token + 1] - starts[token]; }
-
-  void learn(unsigned token) {
-    counts_[token] += count_unit;
-    if (--until_refresh_ == 0) [[unlikely]] {
-      refresh();
+  TokenTable* tables() { return tables_.data(); }
+  /// Called after each run of tokens. Now and then it brings the slots up to date with the counts.
+  void passed(std::size_t tokens) {
+    seen_ += tokens;
+    if (seen_ >= next_review_) {
+      review();
     }
   }
 
  private:
-  static constexpr std::uint32_t count_unit = 256;
+  void review();
 
-  void refresh();
-
-  std::uint32_t until_refresh_ = 0;
-  std::array<std::uint32_t, token_count> counts_{};
+  std::array<TokenTable, table_count> tables_;
+  std::array<std::uint32_t, table_count> totals_{};  ///< Of the counts, when the slots were last dealt.
+  std::size_t seen_ = 0;
+  std::size_t next_review_ = 16;
 };
 
-using TokenTables = std::array<TokenTable, table_count>;
-
-const TokenTables& initial_token_tables();
-
-/// Two rANS states take turns. Each stays in [2^24, 2^40) by moving 16 bits at a time.
+/// Four rANS states take turns. Each stays in [2^24, 2^40) by moving 16 bits at a time.
+using RansStates = std::array<std::uint64_t, 4>;
 constexpr std::uint64_t least_rans_state = std::uint64_t{1} << 24U;
+constexpr RansStates first_rans_states{least_rans_state, least_rans_state, least_rans_state,
+                                       least_rans_state};
 constexpr unsigned rans_state_bytes = 5;
 
 }  // namespace wavescale::tile_codec
