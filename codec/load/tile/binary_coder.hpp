@@ -9,6 +9,8 @@
 
 namespace wavescale::tile_codec {
 
+constexpr std::uint32_t even_chance = 1U << 15U;
+
 /// The codes that are still possible, both ends included.
 class CodeInterval {
  public:
@@ -54,8 +56,7 @@ class BinaryEncoder {
 
 class BinaryDecoder {
  public:
-  /// Takes all that is left of `in`.
-  explicit BinaryDecoder(ByteReader& in) : bytes_(in.get_raw(in.rest().size())) {
+  explicit BinaryDecoder(ByteView bytes) : bytes_(bytes) {
     while (next_ < sizeof code_) {
       shift_in();
     }

@@ -1,30 +1,50 @@
+#include <wavescale/load/tile/binary_coder.hpp>
 #include <wavescale/load/tile/dec_tokens.hpp>
+#include <wavescale/load/tile/mixer.hpp>
 #include <wavescale/load/tile/predictive.hpp>
 #include <wavescale/load/tile/predictor.hpp>
 
 namespace wavescale::tile_codec {
+namespace {
 
-void decode_predictive(ByteReader& in, Plane& plane) {
-  Model model = read_model(in, plane);
-  model.profile = read_profile_head(in, plane);
-  TokenReader tokens(in);
-  read_profile_values(tokens, plane, model.profile);
-
+/// get(predictor, diagonal, on_trellis, residuals) reads each diagonal's residuals.
+template <typename Get>
+void decode_cells(const Model& model, Plane& plane, Get get) {
   Predictor predictor(plane, model);
   std::vector<std::int32_t> residuals(diagonal_room(plane));
   std::int32_t quantum = model.quantum;
   auto change = model.changes.begin();
-  SkewedPlane decoded{plane};
+  SkewedPlane decoded{PlaneShape(plane)};
   for (Diagonal diagonal; diagonal.size > 0; diagonal = next_diagonal(diagonal, plane)) {
     if (change != model.changes.end() && change->diagonal == diagonal.index) {
       quantum = change++->quantum;
     }
     predictor.predict(diagonal, quantum);
-    tokens.get(std::span(residuals).first(diagonal.size), predictor.contexts());
-    predictor.learn(residuals.data());
+    get(predictor, diagonal, model.on_trellis(quantum), residuals.data());
+    predictor.learn(residuals.data(), model.on_trellis(quantum));
     std::copy_n(predictor.levels(), diagonal.size, &decoded.levels[diagonal.offset]);
   }
   unskew(decoded, plane);
+}
+
+}  // namespace
+
+void decode_predictive(ByteReader& in, Plane& plane) {
+  Model model = read_model(in, plane);
+  const ByteView mixed = model.mixed ? in.get_block() : ByteView();
+  model.profile = read_profile_head(in, plane);
+  TokenReader tokens(in);
+  read_profile_values(tokens, plane, model.profile);
+  if (model.mixed) {
+    BinaryDecoder coder(mixed);
+    decode_cells(model, plane, Mixer(coder, plane));
+    coder.finish();
+  } else {
+    decode_cells(model, plane,
+                 [&](const Predictor& predictor, const Diagonal& diagonal, bool, std::int32_t* residuals) {
+                   tokens.get(std::span(residuals, diagonal.size), predictor.contexts());
+                 });
+  }
   tokens.finish();
 }
 

@@ -17,8 +17,7 @@ class Fit {
   explicit Fit(std::size_t room);
 
   /// Where Predictor::predict is to keep the next diagonal's features.
-  float* features() { return row(1) + size_; }
-  std::size_t stride() const { return stride_; }
+  MatrixSpan<float> features() { return {row(1) + size_, feature_count, stride_ - size_, stride_}; }
 
   /// Takes in that diagonal once it is rounded. `model` is the predictor's.
   void add(const Rounding& rounded, const Model& model);

@@ -170,10 +170,6 @@ void round_to_nearest(const Rounding& job) {
 }
 
 double round_thriftily(const Rounding& job) {
-  if (job.quantum == 1) {
-    round_to_nearest(job);
-    return 0;
-  }
   return HWY_DYNAMIC_DISPATCH(round_thriftily_kernel)(job);
 }
 

@@ -3,13 +3,11 @@
 #include <numeric>
 #include <optional>
 
-#include <wavescale/load/tile/enc_fit.hpp>
-#include <wavescale/load/tile/enc_kernels.hpp>
-#include <wavescale/load/tile/enc_steering.hpp>
+#include <wavescale/load/tile/enc_pass.hpp>
 #include <wavescale/load/tile/enc_structure.hpp>
 #include <wavescale/load/tile/enc_tokens.hpp>
+#include <wavescale/load/tile/mixer.hpp>
 #include <wavescale/load/tile/predictive.hpp>
-#include <wavescale/load/tile/predictor.hpp>
 
 namespace wavescale::tile_codec {
 namespace {
@@ -22,65 +20,15 @@ struct Effort {
   int whole_fits;
   int trials;           ///< The most passes that only look for the quantum, in ordinary cases.
   double steered_part;  ///< How far off a rehearsal's quantum may be for steering to do the rest.
+  bool mixed;           ///< And on the trellis, under a budget.
 };
 
 Effort effort_of(Preset preset) {
-  return preset == Preset::best ? Effort{8, 4, 4, 4, 6, 0.01} : Effort{1, 8, 3, 1, 0, 0.05};
+  return preset == Preset::best ? Effort{8, 4, 4, 3, 3, 0.02, true} : Effort{1, 8, 3, 1, 0, 0.05, false};
 }
 
 /// Fitted weights take some 45 bytes, which fewer cells do not win back.
 constexpr std::size_t least_fitted_cells = 1024;
-
-/// What a pass over the plane does besides rounding.
-struct Duties {
-  Fit* fit = nullptr;
-  std::size_t fit_every = 1;  ///< Diagonals.
-  Steering* steering = nullptr;
-  TokenWriter* tokens = nullptr;
-  SkewedPlane* decoded = nullptr;
-};
-
-/// Returns each diagonal's squared error if `thrifty`. Steering leaves its changes in the model.
-std::vector<double> run_pass(const SkewedPlane& plane, Model& model, bool thrifty, const Duties& duties,
-                             Work& work) {
-  Predictor predictor(plane, model);
-  std::vector<std::int32_t> residuals(diagonal_room(plane));
-  std::vector<double> errors(diagonal_count(plane));
-  Rounding job{0, nullptr, &predictor, model.quantum, plane.top, residuals.data()};
-  for (Diagonal diagonal; diagonal.size > 0; diagonal = next_diagonal(diagonal, plane)) {
-    const std::size_t index = diagonal.index;
-    Fit* fit = index % duties.fit_every == 0 ? duties.fit : nullptr;
-    const std::int32_t quantum_before = job.quantum;
-    job.levels = &plane.levels[diagonal.offset];
-    job.size = diagonal.size;
-    do {
-      job.quantum = duties.steering ? duties.steering->quantum() : job.quantum;
-      predictor.predict(diagonal, job.quantum, fit ? fit->features() : nullptr, fit ? fit->stride() : 0);
-      if (thrifty) {
-        errors[index] = round_thriftily(job);
-      } else {
-        round_to_nearest(job);
-      }
-    } while (duties.steering && !duties.steering->accept(errors[index]));
-
-    if (job.quantum != quantum_before) {
-      model.changes.push_back({index, job.quantum});
-    }
-    if (fit) {
-      fit->add(job, model);
-      work.samples_transformed += 3 * job.size;
-    }
-    if (duties.tokens) {
-      duties.tokens->put(std::span(residuals).first(job.size), predictor.contexts());
-    }
-    predictor.learn(residuals.data());
-    if (duties.decoded) {
-      std::copy_n(predictor.levels(), job.size, &duties.decoded->levels[diagonal.offset]);
-    }
-    work.samples_transformed += job.size + max_lanes;
-  }
-  return errors;
-}
 
 /// What a rehearsal showed.
 struct Trial {
@@ -141,13 +89,27 @@ class Encoder {
     if (has_budget()) {
       steering.emplace(budget_, plan(), latest_.law, most_quantum_);
     }
-    // Each diagonal is read before it is decoded, so its decoded levels can take its place.
-    run_pass(skewed_, model, has_budget(),
-             {.steering = steering ? &*steering : nullptr, .tokens = &tokens, .decoded = &skewed_}, work_);
-    write_model(model, out);
+    Duties duties{.steering = steering ? &*steering : nullptr, .decoded = &skewed_};
+    if (model.mixed) {
+      ByteWriter mixed;
+      BinaryEncoder coder(mixed);
+      Mixer mixer(coder, plane_);
+      duties.code = std::ref(mixer);
+      run_pass(skewed_, model, has_budget(), duties, work_);
+      coder.finish();
+      write_model(model, out);
+      out.put_block(mixed.view());
+      work_.symbols_coded += 20 * mixer.questions();
+    } else {
+      duties.code = [&](const Predictor& predictor, const Diagonal& diagonal, bool, std::int32_t* residuals) {
+        tokens.put(std::span(residuals, diagonal.size), predictor.contexts());
+      };
+      run_pass(skewed_, model, has_budget(), duties, work_);
+      write_model(model, out);
+      work_.symbols_coded += plane_.size() + plane_.steps;
+    }
     out.put_raw(profile_head.view());
     tokens.finish(out);
-    work_.symbols_coded += plane_.size() + plane_.steps;
     Plane decoded{PlaneShape(plane_)};
     unskew(skewed_, decoded);
     return decoded;
@@ -157,7 +119,13 @@ class Encoder {
   bool has_budget() const { return budget_ > 0; }
 
   Model model_of(const Structure& structure) const {
-    return {profile_of(structure, plane_, quantum_), structure.rank_lag, weights_, quantum_};
+    return {profile_of(structure, plane_, quantum_),
+            structure.rank_lag,
+            weights_,
+            quantum_,
+            {},
+            effort_.mixed,
+            effort_.mixed && has_budget()};
   }
 
   /// Uses up the budget if errors are uniform, with a little to spare for thrifty rounding.

@@ -1,12 +1,11 @@
 // Chooses how to code a tile: tries the few candidates that its data suggests, and keeps the smallest one
 // that meets the goal.
 #include <algorithm>
-#include <bit>
 #include <cmath>
-#include <limits>
 #include <optional>
 
 #include <wavescale/load/tile/enc_budget.hpp>
+#include <wavescale/load/tile/enc_check.hpp>
 #include <wavescale/load/tile/enc_grid.hpp>
 #include <wavescale/load/tile/enc_kernels.hpp>
 #include <wavescale/load/tile/enc_steering.hpp>
@@ -24,63 +23,43 @@ namespace {
 
 using Kind = TileGoal::Kind;
 
-/// The share of cells that equal the one before them, on a sample of the ranks.
-double share_unchanged(MatrixView tile) {
-  std::size_t unchanged = 0;
-  std::size_t seen = 0;
-  for (std::size_t rank = 0; rank < tile.ranks(); rank += tile.ranks() / 16 | 1U) {
-    for (std::size_t step = 1; step < tile.steps(); ++step) {
-      unchanged += tile(rank, step) == tile(rank, step - 1) ? 1 : 0;
+/// The shares of cells that equal the one a step before, and the one a rank before.
+struct Repeats {
+  double along_steps = 0;
+  double along_ranks = 0;
+};
+
+Repeats sample_repeats(MatrixView tile) {
+  Repeats repeats;
+  double seen = 0;
+  const std::size_t stride = tile.ranks() / 8 | 1U;
+  for (std::size_t rank = stride / 2; rank < tile.ranks(); rank += stride) {
+    for (std::size_t step = 0; step < tile.steps(); ++step) {
+      repeats.along_steps += step > 0 && tile(rank, step) == tile(rank, step - 1) ? 1 : 0;
+      repeats.along_ranks += rank > 0 && tile(rank, step) == tile(rank - 1, step) ? 1 : 0;
     }
-    seen += tile.steps() - 1;
+    seen += static_cast<double>(tile.steps());
   }
-  return static_cast<double>(unchanged) / static_cast<double>(std::max<std::size_t>(seen, 1));
+  return {repeats.along_steps / seen, repeats.along_ranks / seen};
 }
 
-/// What one rank's decoded values add to the measure that `allowed` limits: the squared errors in squared
-/// tolerances, or else the number of cells that miss the goal. Cells that are not finite add nothing.
-double rank_excess(const TileGoal& goal, std::span<const double> values, std::span<const double> decoded) {
-  if (goal.kind == Kind::rmse) {
-    return squared_error(values, decoded, goal.tolerance);
-  }
-  std::size_t missed = 0;
-  for (std::size_t step = 0; step < values.size(); ++step) {
-    const double value = values[step];
-    if (goal.kind == Kind::lossless) {
-      const bool same = std::bit_cast<std::uint64_t>(value) == std::bit_cast<std::uint64_t>(decoded[step]);
-      missed += same || !std::isfinite(value) ? 0 : 1;
-    } else {
-      const double bound = goal.kind == Kind::relative ? goal.tolerance * std::abs(value) : goal.tolerance;
-      missed += std::abs(decoded[step] - value) > bound && std::isfinite(value) ? 1 : 0;
-    }
-  }
-  return static_cast<double>(missed);
-}
-
-/// The unit of an even grid on which a few ranks of the tile have an RMSE just under `error`.
+/// The unit of an even grid on which a few ranks of the tile have an RMSE just under `error`. Both are of
+/// values times the range's gain.
 double rehearse_rounding(MatrixView tile, Range range, double error, Work& work) {
   const std::size_t stride = std::min(tile.size() / 8192, tile.ranks() / 8) | 1U;
   const MatrixView few(&tile(stride / 2, 0), tile.ranks() / stride, tile.steps(), stride * tile.stride());
-  std::vector<double> decoded(few.steps());
-  QuantumSearch search(std::sqrt(11.8) * error, 0.03);
-  for (int tries = 0; tries < 6; ++tries) {
+  const TileGoal goal{Kind::rmse, error / range.gain()};
+  QuantumSearch search(std::sqrt(11.8) * error, 0.04);
+  for (int tries = 0; tries < 6 && !search.settled(); ++tries) {
     const Gridded gridded = place_on_grid(few, range, EvenGrid{range, std::max(search.next(), error)});
-    double sum = 0;
-    for (std::size_t rank = 0; rank < few.ranks(); ++rank) {
-      values_of_rank(gridded, gridded.plane, rank, decoded);
-      sum += squared_error(few.row(rank), decoded, error / range.gain());
-    }
-    work.samples_scanned += 3 * few.size();
-    search.learn(sum / static_cast<double>(few.size()));
-    if (search.settled()) {
-      break;
-    }
+    search.learn(excess_of(few, goal, gridded, gridded.plane, work) / static_cast<double>(few.size()));
   }
   return search.next();
 }
 
 class TileEncoder {
  public:
+  /// `allowed` limits excess_of.
   TileEncoder(MatrixView tile, const TileGoal& goal, double allowed, Work& work)
       : tile_(tile), finite_(tile), goal_(goal), allowed_(allowed), work_(work) {
     std::optional<Range> range = finite_range(tile);
@@ -97,8 +76,9 @@ class TileEncoder {
 
   Bytes encode() && {
     if (!try_constant()) {
-      const double unchanged = share_unchanged(finite_);
-      stepwise_ = unchanged >= (goal_.preset == Preset::fast ? 0.75 : 0.5);
+      const Repeats repeats = sample_repeats(finite_);
+      stepwise_ = std::max(repeats.along_steps, repeats.along_ranks) >= (fast() ? 0.75 : 0.5);
+      stepwise_across_ranks_ = repeats.along_ranks > repeats.along_steps;
       const bool exact_first = goal_.kind == Kind::lossless || stepwise_ || exact_is_coarse();
       if (exact_first) {
         try_exact();
@@ -116,117 +96,15 @@ class TileEncoder {
   }
 
  private:
-  Bytes raw() const {
-    ByteWriter out;
-    out.put(static_cast<std::uint8_t>(Method::raw));
-    for (std::size_t rank = 0; rank < tile_.ranks(); ++rank) {
-      out.put_raw(std::as_bytes(tile_.row(rank)));
-    }
-    return out.take();
-  }
-
-  ByteWriter start(Method method) const {
-    ByteWriter out;
-    const bool listed = non_finite_.count() > 0;
-    out.put(static_cast<std::uint8_t>(static_cast<std::uint8_t>(method) + (listed ? non_finite_flag : 0)));
-    if (listed) {
-      non_finite_.write(out);
-    }
-    return out;
-  }
-
-  /// decode(rank, values) gives what the decoder will.
-  template <typename Decode>
-  double excess(Decode decode) const {
-    std::vector<double> decoded(tile_.steps());
-    double sum = 0;
-    for (std::size_t rank = 0; rank < tile_.ranks(); ++rank) {
-      decode(rank, std::span(decoded));
-      sum += rank_excess(goal_, tile_.row(rank), decoded);
-    }
-    work_.samples_scanned += 2 * tile_.size();
-    return sum;
-  }
-
-  double excess(const Gridded& gridded, const Plane& plane) const {
-    return excess(
-        [&](std::size_t rank, std::span<double> values) { values_of_rank(gridded, plane, rank, values); });
-  }
-
-  /// Returns the excess.
-  double offer(ByteWriter& out, double excess) {
-    if (excess <= allowed_ && (best_.empty() || out.size() < best_.size())) {
-      best_ = out.take();
-    }
-    return excess;
-  }
-
-  Gridded place(Grid grid) const {
-    work_.samples_scanned += tile_.size();
-    return place_on_grid(finite_, range_, std::move(grid));
-  }
-
-  double offer_predictive(const Gridded& gridded, Allowance allowance) {
-    ByteWriter out = start(Method::predictive);
-    write_gridded(gridded, out);
-    return offer(out, excess(gridded, encode_predictive(gridded.plane, allowance, goal_.preset, out, work_)));
-  }
-
-  /// Wavelets can win only where prediction leaves few bits a cell.
-  void offer_smooth(const Gridded& gridded, Allowance allowance) {
-    const double bits = 8 * static_cast<double>(best_.size()) / static_cast<double>(tile_.size());
-    if (bits > (goal_.preset == Preset::best ? 8 : 2.5)) {
-      return;
-    }
-    ByteWriter out = start(Method::smooth);
-    write_gridded(gridded, out);
-    if (const auto decoded =
-            encode_smooth(gridded.plane, allowance, goal_.preset, best_.size(), out, work_)) {
-      offer(out, excess(gridded, *decoded));
-    }
-  }
-
-  /// Codes the levels as they are, by the methods that suit the tile.
-  void offer_exactly(const Gridded& gridded, double excess, bool also_predictive) {
-    const auto offer_by = [&](Method method, auto encode) {
-      ByteWriter out = start(method);
-      write_gridded(gridded, out);
-      encode(out);
-      offer(out, excess);
-    };
-    if (stepwise_) {
-      offer_by(Method::stepwise, [&](ByteWriter& out) { encode_stepwise(gridded.plane, out, work_); });
-    } else if (fast()) {
-      offer_by(Method::quick, [&](ByteWriter& out) { encode_quick(gridded.plane, out, work_); });
-    }
-    if (also_predictive && !fast()) {
-      offer_by(Method::predictive,
-               [&](ByteWriter& out) { encode_predictive(gridded.plane, {}, goal_.preset, out, work_); });
-    }
-  }
-
   bool fast() const { return goal_.preset == Preset::fast; }
 
   /// The error that a cell may have on average, around `value`.
   double typical_error(double value) const {
     if (goal_.kind == Kind::rmse) {
-      return goal_.tolerance * std::sqrt(allowed_ / static_cast<double>(finite_count()));
+      const std::size_t cells = std::max<std::size_t>(tile_.size() - non_finite_.count(), 1);
+      return goal_.tolerance * std::sqrt(allowed_ / static_cast<double>(cells));
     }
     return goal_.kind == Kind::relative ? goal_.tolerance * std::abs(value) : goal_.tolerance;
-  }
-
-  std::size_t finite_count() const { return std::max<std::size_t>(tile_.size() - non_finite_.count(), 1); }
-
-  bool try_constant() {
-    const double middle =
-        range_.low == range_.high ? finite_(0, 0) : range_.clamp(range_.low / 2 + range_.high / 2);
-    if (range_.high - middle > 2 * typical_error(middle)) {
-      return false;
-    }
-    ByteWriter out = start(Method::constant);
-    out.put(middle);
-    offer(out, excess([&](std::size_t, std::span<double> values) { std::ranges::fill(values, middle); }));
-    return !best_.empty();
   }
 
   bool exact_is_coarse() const {
@@ -234,24 +112,47 @@ class TileEncoder {
     return exact_spacing(finite_, value) >= typical_error(value);
   }
 
+  Gridded place(Grid grid) const {
+    work_.samples_scanned += tile_.size();
+    return place_on_grid(finite_, range_, std::move(grid));
+  }
+
+  double excess(const Gridded& gridded, const Plane& decoded) const {
+    return excess_of(tile_, goal_, gridded, decoded, work_);
+  }
+
+  // Which grids to try.
+
+  bool try_constant() {
+    const double middle =
+        range_.low == range_.high ? finite_(0, 0) : range_.clamp(range_.low / 2 + range_.high / 2);
+    if (range_.high - middle > 2 * typical_error(middle)) {
+      return false;
+    }
+    ByteWriter out = start(Method::constant, false);
+    out.put(middle);
+    offer(out, excess_of(tile_, goal_, middle, work_));
+    return !best_.empty();
+  }
+
   void try_exact() {
-    work_.samples_scanned += 8 * tile_.size();
+    work_.samples_scanned += 12 * tile_.size();
     const Gridded gridded = place(exact_grid(finite_, range_));
     offer_exactly(gridded, excess(gridded, gridded.plane), true);
   }
 
   void try_pointwise() {
     const auto grid_for = goal_.kind == Kind::absolute ? absolute_grid : relative_grid;
-    if (const auto grid =
+    if (const auto coarse =
             stepwise_ || fast() ? grid_for(finite_, range_, goal_.tolerance, false) : std::nullopt) {
-      const Gridded gridded = place(grid->grid);
+      const Gridded gridded = place(coarse->grid);
       offer_exactly(gridded, excess(gridded, gridded.plane), false);
     }
-    if (const auto grid = !fast() ? grid_for(finite_, range_, goal_.tolerance, true) : std::nullopt) {
-      const Gridded gridded = place(grid->grid);
-      offer_predictive(gridded, {grid->quantum});
-      if (grid->quantum > 1) {
-        offer_smooth(gridded, {grid->quantum});
+    if (const auto fine = fast() ? std::nullopt : grid_for(finite_, range_, goal_.tolerance, true)) {
+      const Gridded gridded = place(fine->grid);
+      offer_predictive(gridded, {fine->quantum});
+      if (fine->quantum > 1) {
+        offer_smooth(gridded, {fine->quantum});
       }
     }
   }
@@ -263,26 +164,27 @@ class TileEncoder {
     if (!(error > range_.magnitude() * gain * 0x1p-51)) {
       return;
     }
-    // Levels far finer than the error leave nearly all of it to the quantum.
+    // Levels far finer than the error leave nearly all of it to the method.
     const double unit = std::max(error / 512, span * 0x1.01p-30);
     const bool has_room = unit < error / 64;
     if (stepwise_ || fast() || !has_room) {
       try_plain_rounding(error, !has_room);
     }
-    if (!fast() && has_room) {
-      const Gridded gridded = place(EvenGrid{range_, unit});
-      const double levels = error / unit - 0.5;
-      double budget = levels * levels * static_cast<double>(tile_.size());
-      // Only stand-ins for non-finite cells, or rounding near the last bit, can make the first try miss.
-      for (int tries = 0; tries < 4; ++tries) {
-        const double found = offer_predictive(gridded, {.budget = budget});
-        if (found <= allowed_) {
-          break;
-        }
-        budget *= 0.99 * allowed_ / found;
-      }
-      offer_smooth(gridded, {.budget = budget});
+    if (fast() || !has_room) {
+      return;
     }
+    const Gridded gridded = place(EvenGrid{range_, unit});
+    const double levels = error / unit - 0.5;
+    double budget = levels * levels * static_cast<double>(tile_.size());
+    // Only stand-ins for non-finite cells, or rounding near the last bit, can make the first try miss.
+    for (int tries = 0; tries < 4; ++tries) {
+      const double found = offer_predictive(gridded, {.budget = budget});
+      if (found <= allowed_) {
+        break;
+      }
+      budget *= std::max(0.99 * allowed_ / found, 0.01);
+    }
+    offer_smooth(gridded, {.budget = budget});
   }
 
   /// On an even grid so coarse that rounding to it lands just under the budget.
@@ -304,15 +206,100 @@ class TileEncoder {
     }
   }
 
+  // Which methods to try on them.
+
+  /// For levels that are to stay as they are, with the excess that they have.
+  void offer_exactly(const Gridded& gridded, double excess, bool also_predictive) {
+    if (stepwise_) {
+      ByteWriter out = start(Method::stepwise, stepwise_across_ranks_);
+      write_gridded(gridded, out);
+      encode_stepwise(stepwise_across_ranks_ ? transposed(gridded.plane) : gridded.plane, out, work_);
+      offer(out, excess);
+    } else if (fast()) {
+      ByteWriter out = start(Method::quick, false);
+      write_gridded(gridded, out);
+      encode_quick(gridded.plane, out, work_);
+      offer(out, excess);
+    }
+    if (also_predictive && !fast()) {
+      offer_predictive(gridded, {});
+    }
+  }
+
+  /// Returns the excess.
+  double offer_predictive(const Gridded& gridded, Allowance allowance) {
+    double found = 0;
+    const auto size_by = [&](Preset preset, bool across) {
+      ByteWriter out = start(Method::predictive, across);
+      write_gridded(gridded, out);
+      const Plane decoded =
+          across ? transposed(encode_predictive(transposed(gridded.plane), allowance, preset, out, work_))
+                 : encode_predictive(gridded.plane, allowance, preset, out, work_);
+      const std::size_t size = out.size();
+      found = excess(gridded, decoded);
+      offer(out, found);
+      return size;
+    };
+    const std::size_t upright = size_by(Preset::standard, false);
+    if (goal_.preset == Preset::best) {
+      size_by(Preset::best, size_by(Preset::standard, true) < upright);
+    }
+    return found;
+  }
+
+  /// Wavelets can win only where prediction leaves few bits a cell.
+  void offer_smooth(const Gridded& gridded, Allowance allowance) {
+    const double bits = 8 * static_cast<double>(best_.size()) / static_cast<double>(tile_.size());
+    if (bits > (goal_.preset == Preset::best ? 8 : 2.5)) {
+      return;
+    }
+    ByteWriter out = start(Method::smooth, false);
+    write_gridded(gridded, out);
+    if (const auto decoded =
+            encode_smooth(gridded.plane, allowance, goal_.preset, best_.size(), out, work_)) {
+      offer(out, excess(gridded, *decoded));
+    }
+  }
+
+  // The stream.
+
+  ByteWriter start(Method method, bool across) const {
+    ByteWriter out;
+    const bool listed = non_finite_.count() > 0;
+    out.put(static_cast<std::uint8_t>(static_cast<int>(method) + (across ? transposed_flag : 0) +
+                                      (listed ? non_finite_flag : 0)));
+    if (listed) {
+      non_finite_.write(out);
+    }
+    return out;
+  }
+
+  /// A tie goes to the earlier candidate, and exact ones come first.
+  void offer(ByteWriter& out, double excess) {
+    if (excess <= allowed_ && (best_.empty() || out.size() < best_.size())) {
+      best_ = out.take();
+    }
+  }
+
+  Bytes raw() const {
+    ByteWriter out;
+    out.put(static_cast<std::uint8_t>(Method::raw));
+    for (std::size_t rank = 0; rank < tile_.ranks(); ++rank) {
+      out.put_raw(std::as_bytes(tile_.row(rank)));
+    }
+    return out.take();
+  }
+
   MatrixView tile_;
   MatrixView finite_;  ///< The tile, with stand-ins for cells that are not finite.
   TileGoal goal_;
-  double allowed_;  ///< See rank_excess.
+  double allowed_;
   Work& work_;
   NonFiniteCells non_finite_;
   Matrix filled_;
   Range range_;
   bool stepwise_ = false;
+  bool stepwise_across_ranks_ = false;
   Bytes best_;
 };
 

@@ -14,7 +14,7 @@ std::int32_t get_quantum(ByteReader& in) {
 void write_model(const Model& model, ByteWriter& out) {
   out.put_varint(model.rank_lag);
   const bool fitted = model.weights != default_weights;
-  out.put_varint(fitted ? 1 : 0);
+  out.put_varint((fitted ? 1 : 0) + (model.mixed ? 2 : 0) + (model.trellis ? 2 : 0));
   for (std::size_t at = 0; fitted && at < feature_count; ++at) {
     out.put_varint(zigzag(model.weights[at] - default_weights[at]));
   }
@@ -32,7 +32,10 @@ Model read_model(ByteReader& in, const PlaneShape& plane) {
   const std::size_t diagonals = diagonal_count(plane);
   Model model;
   model.rank_lag = get_between<std::size_t>(in, 1, std::clamp<std::size_t>(plane.ranks, 2, max_lag));
-  const bool fitted = get_between(in, 0, 1) == 1;
+  const int form = get_between(in, 0, 5);
+  const bool fitted = form % 2 == 1;
+  model.mixed = form >= 2;
+  model.trellis = form >= 4;
   for (std::size_t at = 0; fitted && at < feature_count; ++at) {
     model.weights[at] += static_cast<std::int32_t>(unzigzag(get_between(in, 0, 4 * max_weight)));
   }

@@ -6,9 +6,11 @@
 #include <array>
 #include <bit>
 #include <cstdint>
-#include <vector>
+#include <cstdlib>
 
+#include <wavescale/load/tile/binary_coder.hpp>
 #include <wavescale/load/tile/portable_math.hpp>
+#include <wavescale/load/tile/scratch.hpp>
 
 namespace wavescale::tile_codec {
 
@@ -22,9 +24,11 @@ constexpr std::uint32_t context_of(Parts... parts) {
 
 class Odds {
  public:
-  /// Sized for a plane of this many cells.
-  explicit Odds(std::size_t cells)
-      : table_bits_(std::clamp<unsigned>(std::bit_width(cells) + 2, 8, 17)), weights_(1U << table_bits_) {}
+  /// Sized for a plane of this many cells. A weight's doubt is its variance: at first, and at least.
+  Odds(std::size_t cells, float first_doubt, float least_doubt)
+      : table_bits_(std::clamp<unsigned>(std::bit_width(cells) + 2, 8, 18)),
+        least_doubt_(least_doubt),
+        weights_(std::size_t{1} << table_bits_, {0, first_doubt}) {}
 
   /// Codes the answer to question number `question`, and learns from it.
   template <typename Coder, std::size_t Count>
@@ -35,35 +39,64 @@ class Odds {
     double doubt = 0;
     for (std::size_t at = 0; at < Count; ++at) {
       used[at] = &weights_[context_of(contexts[at], question * Count + at) >> (32 - table_bits_)];
-      log_odds += used[at]->value;
-      doubt += used[at]->doubt;
+      log_odds += used[at]->value * say(at);
+      doubt += used[at]->doubt * say(at) * say(at);
     }
     // A Kalman filter's update, without the covariances: the weights that are least known move most.
     const double chance =
         1 / (1 + soft_exp2(std::clamp(-log_odds / std::sqrt(1 + 0.1 * doubt), -15.9, 15.9)));
     answer = coder.code(answer, static_cast<std::uint32_t>(chance * 65536));
-    const double information = 0.35 * chance * (1 - chance);
+    const double information = 0.5 * chance * (1 - chance);
     const double damping = 1 / (1 + information * doubt);
     const auto step = static_cast<float>(((answer ? 1 : 0) - chance) * damping);
     const auto shrink = static_cast<float>(information * damping);
-    for (Weight* weight : used) {
-      weight->value += weight->doubt * step;
-      weight->doubt = std::max(weight->doubt - weight->doubt * weight->doubt * shrink, 0.01F);
+    for (std::size_t at = 0; at < Count; ++at) {
+      const float spread = used[at]->doubt * say(at);
+      used[at]->value += spread * step;
+      used[at]->doubt =
+          std::max(used[at]->doubt - spread * spread * shrink, least_doubt_ / (say(at) * say(at)));
     }
     ++questions_;
     return answer;
+  }
+
+  /// Is it zero? Is it negative? Then its size, below 2^32, in Elias's gamma code. Questions from 1 on are
+  /// its.
+  template <typename Coder, typename Contexts>
+  std::int64_t code_number(Coder& coder, std::int64_t number, const Contexts& contexts) {
+    if (code(coder, number == 0, 1, contexts)) {
+      return 0;
+    }
+    const unsigned negative = code(coder, number < 0, 2, contexts) ? 1 : 0;
+    const auto size = static_cast<std::uint32_t>(std::abs(number));
+    unsigned width = 0;
+    while (width < 31 && code(coder, size >> width > 1, 4 + 2 * width + negative, contexts)) {
+      ++width;
+    }
+    std::uint32_t known = 1;
+    for (unsigned left = width; left-- > 0;) {
+      const bool given = (size >> left & 1U) != 0;
+      const bool bit = known < 64 ? code(coder, given, 128 + 2 * (32 * known + width) + negative, contexts)
+                                  : coder.code(given, even_chance);
+      known = 2 * known + (bit ? 1 : 0);
+    }
+    return negative == 1 ? -std::int64_t{known} : known;
   }
 
   std::uint64_t questions() const { return questions_; }
 
  private:
   struct Weight {
-    float value = 0;
-    float doubt = 0.5F;
+    float value;
+    float doubt;
   };
 
+  /// The first two contexts are the broadest, and set the odds that the others correct.
+  static float say(std::size_t context) { return context < 2 ? 3 : 1; }
+
   unsigned table_bits_;
-  std::vector<Weight> weights_;
+  float least_doubt_;
+  Scratch<Weight> weights_;
   std::uint64_t questions_ = 0;
 };
 

@@ -33,6 +33,8 @@ struct Plane : PlaneShape {
   }
 };
 
+Plane transposed(const Plane& plane);
+
 /// Floats in the widest vector that the kernels use. Their arrays have this many spare elements at the end.
 constexpr std::size_t max_lanes = 16;
 

@@ -13,7 +13,7 @@ inline std::int64_t round_half_up(double x) {
   return static_cast<std::int64_t>(x + 0.5);  // NOLINT(bugprone-incorrect-roundings): x is not negative
 }
 
-/// Within 0.3% of 2^x, smooth, and exact at integers. For |x| < 1022.
+/// Within 0.4% of 2^x, smooth, and exact at integers. For |x| < 1022.
 inline double soft_exp2(double x) {
   const auto biased = static_cast<std::int64_t>(x + 1023);
   const double fraction = x - static_cast<double>(biased - 1023);

@@ -6,11 +6,12 @@
 #include <wavescale/load/tile/predictor.hpp>
 #include <wavescale/load/tile/predictor_kernels.hpp>
 #include <wavescale/load/tile/tokens.hpp>
+#include <wavescale/load/tile/trellis.hpp>
 
 namespace wavescale::tile_codec {
 namespace {
 
-constexpr std::size_t rank_arrays = 8;
+constexpr std::size_t rank_arrays = 10;
 constexpr std::size_t step_arrays = 9;
 constexpr std::size_t diagonal_arrays = 3;
 
@@ -101,8 +102,8 @@ void Predictor::point_at(const Diagonal& diagonal) {
 
   float* of_rank = by_rank_ + diagonal.first_rank;
   at.rank_share = of_rank;
-  for (float** array : {&at.rank_fast, &at.rank_slow, &at.rank_gain, &at.rank_profile, &at.rank_miss,
-                        &at.rank_size, &at.rank_slow_size}) {
+  for (float** array : {&at.rank_fast, &at.rank_slow, &at.rank_gain, &at.rank_profile, &at.rank_cross,
+                        &at.rank_square, &at.rank_miss, &at.rank_size, &at.rank_slow_size}) {
     *array = of_rank += rank_stride_;
   }
   float* of_step = by_step_ + (steps_ - 1 + diagonal.first_rank - diagonal.index);
@@ -115,17 +116,20 @@ void Predictor::point_at(const Diagonal& diagonal) {
   }
 }
 
-void Predictor::predict(const Diagonal& diagonal, std::int32_t quantum, float* features, std::size_t stride) {
-  if (quantum != lanes_.quantum) {
-    lanes_.quantum = quantum;
+void Predictor::predict(const Diagonal& diagonal, std::int32_t quantum, MatrixSpan<float> features) {
+  if (quantum != quantum_) {
+    quantum_ = quantum;
     lanes_.context_offset = static_cast<float>(-least_log_scale - soft_log2(quantum / double{lanes_.unit}));
   }
   point_at(diagonal);
-  predict_lanes(lanes_, features, stride);
+  predict_lanes(lanes_, features.size() > 0 ? &features(0, 0) : nullptr, features.stride());
 }
 
-void Predictor::learn(const std::int32_t* residuals) {
-  learn_lanes(lanes_, residuals);
+void Predictor::learn(std::int32_t* residuals, bool on_trellis) {
+  if (on_trellis) {
+    follow_trellis(std::span(residuals, lanes_.size));
+  }
+  learn_lanes(lanes_, residuals, on_trellis ? quantum_ / 2 : quantum_);
 }
 
 }  // namespace wavescale::tile_codec

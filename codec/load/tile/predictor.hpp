@@ -3,7 +3,7 @@
 //
 //     predictor.predict(diagonal, quantum);
 //     ... residuals = (levels - predictor.levels()) / quantum, coded in predictor.contexts() ...
-//     predictor.learn(residuals);
+//     predictor.learn(residuals, false);
 //
 // A load is taken to be the step's typical load (the profile) plus a deviation. Running averages along each
 // rank and down each step turn the deviations so far into features, and the model weighs those.
@@ -13,6 +13,7 @@
 #include <cstdint>
 #include <vector>
 
+#include <wavescale/base/matrix.hpp>
 #include <wavescale/load/tile/diagonals.hpp>
 #include <wavescale/load/tile/model.hpp>
 
@@ -25,7 +26,6 @@ class Predictor {
     std::size_t size;
     float unit;  ///< Levels in a model quantum.
     std::int32_t top;
-    std::int32_t quantum;
     float context_offset;
     std::array<float, feature_count> weights;
 
@@ -43,7 +43,8 @@ class Predictor {
     const float *phase_mean, *west_phase_mean, *phase_size;
 
     // Running averages of the cell's rank and of its step.
-    float *rank_fast, *rank_slow, *rank_gain, *rank_profile, *rank_miss, *rank_size, *rank_slow_size;
+    float *rank_fast, *rank_slow, *rank_gain, *rank_profile, *rank_cross, *rank_square, *rank_miss,
+        *rank_size, *rank_slow_size;
     float *step_mean, *step_cross, *step_square, *step_miss, *step_size;
 
     // Results.
@@ -57,12 +58,12 @@ class Predictor {
   Predictor& operator=(const Predictor&) = delete;
   ~Predictor() = default;
 
-  /// Diagonals come in order. With `features`, feature f of cell c also goes to features[f * stride + c].
-  void predict(const Diagonal& diagonal, std::int32_t quantum, float* features = nullptr,
-               std::size_t stride = 0);
-  /// Turns `levels` from the predicted into the decoded ones.
-  void learn(const std::int32_t* residuals);
+  /// Diagonals come in order. Unless `features` is empty, each of its rows gets one feature of every cell.
+  void predict(const Diagonal& diagonal, std::int32_t quantum, MatrixSpan<float> features = {});
+  /// Turns `levels` from the predicted into the decoded ones. Overwrites the residuals.
+  void learn(std::int32_t* residuals, bool on_trellis);
 
+  const Lanes& lanes() const { return lanes_; }
   const std::int32_t* levels() const { return lanes_.levels; }
   const std::int32_t* contexts() const { return lanes_.contexts; }
   /// log2 of the expected |residual| in model quanta.
@@ -91,6 +92,7 @@ class Predictor {
   History deviations_, misses_, phase_means_, phase_sizes_;
   float* by_rank_ = nullptr;
   float* by_step_ = nullptr;  ///< From the last step to the first, as a diagonal meets them.
+  std::int32_t quantum_ = 0;
   Lanes lanes_{};
 };
 

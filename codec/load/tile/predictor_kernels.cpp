@@ -74,6 +74,8 @@ HWY_INLINE void predict_vector(const Predictor::Lanes& at, std::size_t i, float*
   sum.add(load(at.step_miss + i));
   sum.add(load(at.step_mean + i));
   sum.add(base * load(at.step_cross + i) / (load(at.step_square + i) + all(1)));
+  sum.add((profile - load(at.rank_profile + i)) * load(at.rank_cross + i) /
+          (load(at.rank_square + i) + all(1)));
   sum.add(load(at.rank_miss + i));
   sum.add(north_miss);
   sum.add(load(at.lag_miss + i));
@@ -128,11 +130,11 @@ HWY_INLINE void blend(float* average, Floats value, Floats rate, hn::Mask<declty
   store(hn::IfThenElseZero(inside, old + rate * (value - old)), average);
 }
 
-void learn_diagonal(const Predictor::Lanes& at, const std::int32_t* residuals) {
+void learn_diagonal(const Predictor::Lanes& at, const std::int32_t* residuals, std::int32_t quantum) {
   for (std::size_t i = 0; i < at.size; i += hn::Lanes(floats)) {
     const auto inside = hn::FirstN(floats, at.size - i);
     const Integers predicted = load(at.levels + i);
-    const Integers level = decoded_level(predicted, load(residuals + i), at.quantum, at.top);
+    const Integers level = decoded_level(predicted, load(residuals + i), quantum, at.top);
     store(level, at.levels + i);
 
     const Floats profile = load(at.profile + i);
@@ -155,6 +157,10 @@ void learn_diagonal(const Predictor::Lanes& at, const std::int32_t* residuals) {
     blend(at.rank_fast + i, tamed, Max(all(0.25F), step_share), inside);
     blend(at.rank_slow + i, tamed, Max(all(0.04F), step_share), inside);
     blend(at.rank_gain + i, tamed, Max(all(0.12F), step_share), inside);
+    const Floats swing = hn::IfThenZeroElse(step == all(0), profile - load(at.rank_profile + i));
+    const Floats rate = Max(all(0.02F), late_share);
+    blend(at.rank_cross + i, (guess + miss - base) * swing + all(trace), rate, inside);
+    blend(at.rank_square + i, swing * swing + all(trace), rate, inside);
     blend(at.rank_profile + i, profile + all(trace), Max(all(0.12F), step_share), inside);
     blend(at.rank_miss + i, small_miss, Min(step, all(0.1F)), inside);
     blend(at.rank_size + i, size, Max(all(0.1F), late_share), inside);
@@ -183,8 +189,8 @@ void predict_lanes(const Predictor::Lanes& lanes, float* features, std::size_t s
   HWY_DYNAMIC_DISPATCH(predict_diagonal)(lanes, features, stride);
 }
 
-void learn_lanes(const Predictor::Lanes& lanes, const std::int32_t* residuals) {
-  HWY_DYNAMIC_DISPATCH(learn_diagonal)(lanes, residuals);
+void learn_lanes(const Predictor::Lanes& lanes, const std::int32_t* residuals, std::int32_t quantum) {
+  HWY_DYNAMIC_DISPATCH(learn_diagonal)(lanes, residuals, quantum);
 }
 
 }  // namespace wavescale::tile_codec

@@ -7,6 +7,6 @@
 namespace wavescale::tile_codec {
 
 void predict_lanes(const Predictor::Lanes& lanes, float* features, std::size_t stride);
-void learn_lanes(const Predictor::Lanes& lanes, const std::int32_t* residuals);
+void learn_lanes(const Predictor::Lanes& lanes, const std::int32_t* residuals, std::int32_t quantum);
 
 }  // namespace wavescale::tile_codec

@@ -29,7 +29,11 @@ template <typename Coder>
 class Walk {
  public:
   Walk(Coder& coder, Plane& plane, RankLags lags)
-      : coder_(coder), plane_(plane), lags_(lags), odds_(plane.size()), ranks_(plane.ranks + max_lag) {}
+      : coder_(coder),
+        plane_(plane),
+        lags_(lags),
+        odds_(plane.size(), 0.5F, 0.01F),
+        ranks_(plane.ranks + max_lag) {}
 
   /// Returns the number of questions asked.
   std::uint64_t run() {
@@ -80,7 +84,7 @@ class Walk {
     for (std::size_t index = 0; index < plane_.ranks; ++index) {
       Rank* const own = &ranks_[max_lag + index];
       const std::int64_t change =
-          code_change(plane_(index, step) - own->level, contexts(own, step, step_unrest));
+          odds_.code_number(coder_, plane_(index, step) - own->level, contexts(own, step, step_unrest));
       if (own->level + change < 0 || own->level + change > plane_.top) {
         throw InputError("the data is corrupt: a tile's cell leaves its range");
       }
@@ -111,31 +115,6 @@ class Walk {
         context_of(coarse(far.change), gap(far)),
         context_of(sign(north.change), sign(near.change), sign(far.change), step_unrest / 32),
     };
-  }
-
-  /// Is it zero? Is it negative? Then its size in Elias's gamma code, where each bit is a question of its
-  /// own.
-  template <typename Contexts>
-  std::int64_t code_change(std::int32_t change, const Contexts& contexts) {
-    if (odds_.code(coder_, change == 0, 1, contexts)) {
-      return 0;
-    }
-    const bool negative = odds_.code(coder_, change < 0, 2, contexts);
-    const auto size = static_cast<std::uint32_t>(std::abs(change));
-    const unsigned side = negative ? 1 : 0;
-    unsigned width = 0;
-    while (width < level_bits && odds_.code(coder_, size >> width > 1, 4 + 2 * width + side, contexts)) {
-      ++width;
-    }
-    std::uint32_t known = 1;
-    for (unsigned left = width; left-- > 0;) {
-      const bool bit = (size >> left & 1U) != 0;
-      const bool modelled = known < 64;
-      const std::uint32_t question = 128 + 2 * (known * 32 + width) + side;
-      known = 2 * known +
-              ((modelled ? odds_.code(coder_, bit, question, contexts) : coder_.code(bit, 32768)) ? 1 : 0);
-    }
-    return negative ? -std::int64_t{known} : known;
   }
 
   Coder& coder_;
@@ -184,7 +163,7 @@ void decode_stepwise(ByteReader& in, Plane& plane) {
   static_assert(max_lag == 256, "a lag is stored in a byte");
   RankLags lags{};
   std::ranges::generate(lags, [&] { return in.get<std::uint8_t>() + 1; });
-  BinaryDecoder coder(in);
+  BinaryDecoder coder(in.get_raw(in.rest().size()));
   Walk(coder, plane, lags).run();
 }
 

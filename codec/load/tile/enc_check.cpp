@@ -1,0 +1,64 @@
+#include <bit>
+#include <cmath>
+#include <vector>
+
+#include <wavescale/load/tile/enc_check.hpp>
+#include <wavescale/load/tile/enc_kernels.hpp>
+
+namespace wavescale::tile_codec {
+namespace {
+
+using Kind = TileGoal::Kind;
+
+template <typename Misses>
+double count_misses(std::span<const double> values, std::span<const double> decoded, Misses misses) {
+  std::size_t count = 0;
+  for (std::size_t step = 0; step < values.size(); ++step) {
+    count += misses(values[step], decoded[step]) && std::isfinite(values[step]) ? 1 : 0;
+  }
+  return static_cast<double>(count);
+}
+
+double excess_of_rank(const TileGoal& goal, std::span<const double> values, std::span<const double> decoded) {
+  switch (goal.kind) {
+    case Kind::rmse:
+      return squared_error(values, decoded, goal.tolerance);
+    case Kind::absolute:
+      return count_misses(values, decoded,
+                          [&](double value, double got) { return std::abs(got - value) > goal.tolerance; });
+    case Kind::relative:
+      return count_misses(values, decoded, [&](double value, double got) {
+        return got != value && !(std::abs(got - value) / std::abs(value) <= goal.tolerance);
+      });
+    default:
+      return count_misses(values, decoded, [](double value, double got) {
+        return std::bit_cast<std::uint64_t>(value) != std::bit_cast<std::uint64_t>(got);
+      });
+  }
+}
+
+}  // namespace
+
+double excess_of(MatrixView tile, const TileGoal& goal, const Gridded& gridded, const Plane& decoded,
+                 Work& work) {
+  std::vector<double> values(tile.steps());
+  double sum = 0;
+  for (std::size_t rank = 0; rank < tile.ranks(); ++rank) {
+    values_of_rank(gridded, decoded, rank, values);
+    sum += excess_of_rank(goal, tile.row(rank), values);
+  }
+  work.samples_scanned += 2 * tile.size();
+  return sum;
+}
+
+double excess_of(MatrixView tile, const TileGoal& goal, double value, Work& work) {
+  const std::vector<double> values(tile.steps(), value);
+  double sum = 0;
+  for (std::size_t rank = 0; rank < tile.ranks(); ++rank) {
+    sum += excess_of_rank(goal, tile.row(rank), values);
+  }
+  work.samples_scanned += tile.size();
+  return sum;
+}
+
+}  // namespace wavescale::tile_codec
