@@ -24,7 +24,8 @@ Matrix Overview::add(MatrixView rows) {
         }
       }
     }
-    if (++ranks_seen_ % side_ == 0 || ranks_seen_ == ranks_) {
+    ++ranks_seen_;
+    if (ranks_seen_ % side_ == 0 || ranks_seen_ == ranks_) {
       std::ranges::transform(boxes_, means.row(completed++).begin(), [](const Box& box) {
         return box.finite_cells == 0 ? std::numeric_limits<double>::quiet_NaN()
                                      : (box.sum / static_cast<double>(box.finite_cells)).value();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include <wavescale/load/settings.hpp>
 #include <wavescale/load/work.hpp>
 
@@ -21,9 +23,13 @@ struct WorkCost {
   WorkCost slowed(double factor) const { return {scan_s * factor, transform_s * factor, symbol_s * factor}; }
 };
 
-/// The costs on the reference core, an AMD EPYC of the Zen 4 generation.
+/// The costs on the reference core, as `./dev bench work` fits them. docs/archives.md has the method and the
+/// hardware.
 constexpr WorkCost reference_cost(const Settings& settings) {
-  return settings.scheme == Scheme::ezw ? WorkCost{1e-9, 1e-9, 1e-8} : WorkCost{1e-9, 1e-9, 1e-8};
+  constexpr WorkCost zerotrees{0.77e-9, 3.5e-9, 9.6e-9};
+  constexpr std::array<WorkCost, 3> by_preset{
+      {{1.9e-9, 9.5e-9, 4.9e-9}, {0.98e-9, 9.2e-9, 5.7e-9}, {5.4e-9, 0, 3.2e-9}}};
+  return settings.scheme == Scheme::ezw ? zerotrees : by_preset.at(static_cast<std::size_t>(settings.preset));
 }
 
 }  // namespace wavescale

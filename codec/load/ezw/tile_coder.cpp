@@ -27,8 +27,8 @@ SquaredError squared_error(MatrixView exact, MatrixView scaled, const Plan& plan
       sum += std::isfinite(exact(rank, step)) ? error * error : 0;
     }
   }
-  return {
-      static_cast<std::uint64_t>(std::min<double>(std::ceil(sum * SquaredError::one), SquaredError::most))};
+  return {static_cast<std::uint64_t>(
+      std::min(std::ceil(sum * SquaredError::one), static_cast<double>(SquaredError::most)))};
 }
 
 /// For each, the cells skipped since the last and the multiple of the step to add.

@@ -212,9 +212,9 @@ bool looks_long(const Table& table) {
   }
   const Places ranks = places_of(table, 0, Axis::step);
   const Places steps = places_of(table, 1, Axis::step);
-  std::vector<std::size_t> pairs;
+  std::vector<std::size_t> pairs(table.lines.size());
   for (std::size_t row = 0; row < table.lines.size(); ++row) {
-    pairs.push_back(ranks.of_row[row] * steps.count + steps.of_row[row]);
+    pairs[row] = ranks.of_row[row] * steps.count + steps.of_row[row];
   }
   std::ranges::sort(pairs);
   return ranks.count > 1 && steps.count > 1 && 4 * pairs.size() > 3 * ranks.count * steps.count &&
