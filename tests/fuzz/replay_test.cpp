@@ -20,7 +20,8 @@ TEST_CASE("the fuzz target accepts the golden archives, and survives damage to t
     int accepted = 0;
     for (int round = 0; round < 300; ++round) {
       std::string damaged = golden;
-      damaged[random.below(damaged.size())] += static_cast<char>(1 + random.below(255));
+      char& victim = damaged[random.below(damaged.size())];
+      victim = static_cast<char>(victim + 1 + random.below(255));
       accepted += test::read_repaired(std::as_bytes(std::span(damaged))) ? 1 : 0;
     }
     // Damage that is accepted has got past the checksums.
