@@ -90,7 +90,7 @@ void encode_region(const std::string& name, TileGrid& grid, Header& header, std:
   RegionHeader& region = header.regions.emplace_back(RegionHeader{.name = name, .figures = tally.figures});
   std::vector<Bytes> coded = ezw::Plan::suits(header.settings, region.figures)
                                  ? ezw::encode_tiles(grid, header.settings, region)
-                                 : encode_tiles(grid, tile_goal_for(header.settings, region.figures));
+                                 : encode_tiles(grid, tile_goal_for(header.settings, region.figures, layout));
 
   parts.resize(parts.size() + order.per_region());
   grid.for_each_part([&](std::size_t column, std::size_t stripe, Work& work) {

@@ -41,4 +41,10 @@ TileGoal goal_for(const Settings& settings, const Figures& figures) {
   }
 }
 
+TileGoal tile_goal_for(const Settings& settings, const Figures& figures, const Layout& layout) {
+  TileGoal goal = settings.scheme == Scheme::ezw ? TileGoal{} : goal_for(settings, figures);
+  goal.all_finite = figures.finite_cells == layout.ranks * layout.steps;
+  return goal;
+}
+
 }  // namespace wavescale

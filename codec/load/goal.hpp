@@ -1,7 +1,7 @@
 #pragma once
 
 #include <wavescale/load/figures.hpp>
-#include <wavescale/load/settings.hpp>
+#include <wavescale/load/layout.hpp>
 
 namespace wavescale {
 
@@ -10,8 +10,6 @@ namespace wavescale {
 TileGoal goal_for(const Settings& settings, const Figures& figures);
 
 /// The same for a region that goes into tiles of the default scheme, which stand in for zerotrees losslessly.
-inline TileGoal tile_goal_for(const Settings& settings, const Figures& figures) {
-  return settings.scheme == Scheme::ezw ? TileGoal{} : goal_for(settings, figures);
-}
+TileGoal tile_goal_for(const Settings& settings, const Figures& figures, const Layout& layout);
 
 }  // namespace wavescale

@@ -90,7 +90,7 @@ Task<> code_tiles(Owner& owner, std::span<Share> shares) {
   std::vector<Survey> surveys;
   for (Share& share : shares) {
     if (!share.zerotrees) {
-      const TileGoal goal = tile_goal_for(settings, share.figures);
+      const TileGoal goal = tile_goal_for(settings, share.figures, owner.layout());
       const Demand demand = survey_tile(share.tile, goal, owner.work());
       surveys.push_back({share.lane, &share, goal, demand, demand});
     }
