@@ -116,8 +116,8 @@ void print_findings(const RegionAnalysis& region) {
     return fmt::format("rank {:<9} total {}", rank.rank, show(rank.total));
   });
   print_list("worst steps", region.worst_steps, [](const StepLoad& step) {
-    return fmt::format("step {:<9} loses {}, waiting for rank {}", step.step, show(step.time_lost),
-                       step.slowest_rank);
+    return fmt::format("step {:<9} loses {}, {}waiting for rank {}", step.step, show(step.time_lost),
+                       step.max.bound == 0 ? "" : "likely ", step.slowest_rank);
   });
   print_list("phases", region.phases, [](const BalancePhase& phase) {
     return fmt::format("steps {:<12} balance {}", show(phase.steps), show(phase.step_load_balance));

@@ -12,6 +12,7 @@
 #include <wavescale/load/ezw/bits.hpp>
 #include <wavescale/load/ezw/entropy.hpp>
 #include <wavescale/load/ezw/lifting.hpp>
+#include <wavescale/load/ezw/plan.hpp>
 #include <wavescale/load/ezw/zerotree.hpp>
 #include <wavescale/load/matrix_file.hpp>
 #include <wavescale/load/measure.hpp>
@@ -172,6 +173,25 @@ TEST_CASE("zerotrees land just under an NRMSE bound") {
   const Matrix exact = test::timings(200, 200);
   const Archive archive(compress(exact, {.bound = {Bound::Kind::nrmse, bound}, .scheme = Scheme::ezw}));
   CHECK(measure_error(archive, 0, exact).nrmse == Approx(0.93 * bound).epsilon(0.075));
+}
+
+TEST_CASE("a missed NRMSE bound leads to finer thresholds, and in the end to corrections") {
+  const Matrix exact = test::timings(64, 64);
+  ezw::Plan plan({.bound = {Bound::Kind::nrmse, 1e-3}, .scheme = Scheme::ezw},
+                 Archive(compress(exact, {})).region(0).figures);
+  Work work;
+  const ezw::Spectrum spectrum = plan.survey(transformed(test::counts(64, 64), 32), work);
+  const std::uint64_t allowed = exact.size() * ezw::SquaredError::one;
+  CHECK(plan.accept({allowed}));
+  double threshold = HUGE_VAL;
+  for (int miss = 0; miss < 4; ++miss) {
+    const ZerotreeCoding coding = plan.choose(spectrum);
+    CHECK(coding.threshold < std::exchange(threshold, coding.threshold));
+    CHECK(coding.correction_step == 0);
+    CHECK_FALSE(plan.accept({allowed + 1}));
+  }
+  CHECK_FALSE(plan.needs_total_error());
+  CHECK(plan.choose(spectrum).correction_step > 0);
 }
 
 TEST_CASE("every instruction set writes the same zerotrees") {
