@@ -7,7 +7,7 @@ file(CREATE_LINK ${load_dir} ${root}/wavescale/load SYMBOLIC)
 pkg_check_modules(hwy REQUIRED IMPORTED_TARGET GLOBAL libhwy)
 
 add_library(wavescale_tile STATIC
-  diagonals.cpp even_grid.cpp grid.cpp model.cpp non_finite.cpp plane.cpp predictor.cpp predictor_kernels.cpp
+  diagonals.cpp even_grid.cpp grid.cpp low_bits.cpp model.cpp non_finite.cpp plane.cpp predictor.cpp predictor_kernels.cpp
   profile.cpp quick.cpp smooth.cpp stepwise.cpp tile_shape.cpp tokens.cpp wavelet.cpp
   dec_predictive.cpp dec_quick.cpp dec_smooth.cpp dec_tile.cpp dec_tokens.cpp
   enc_budget.cpp enc_check.cpp enc_fit.cpp enc_grid.cpp enc_kernels.cpp enc_pass.cpp enc_predictive.cpp

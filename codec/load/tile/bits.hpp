@@ -1,7 +1,6 @@
 // Bits that no model could shorten, packed from the low end of each byte.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <cstring>
 
@@ -36,7 +35,7 @@ class BitWriter {
 /// Gives zeros past the end, so that its users need to ask `used_up` only once.
 class BitReader {
  public:
-  explicit BitReader(ByteView bytes, std::size_t position = 0) : bytes_(bytes), position_(position) {}
+  explicit BitReader(ByteView bytes) : bytes_(bytes) {}
 
   std::uint64_t get(unsigned count) {
     const std::size_t byte = position_ / 8;
@@ -58,7 +57,7 @@ class BitReader {
 
  private:
   ByteView bytes_;
-  std::size_t position_;  ///< In bits.
+  std::size_t position_ = 0;  ///< In bits.
 };
 
 }  // namespace wavescale::tile_codec

@@ -27,7 +27,8 @@ void decode_smooth(ByteReader& in, Plane& plane) {
   const auto axes = static_cast<Axes>(in.get<std::uint8_t>());
   const auto quantum = in.get<float>();
   const auto correction_quantum = in.get<std::uint8_t>();
-  if (axes < Axes::ranks || axes > Axes::both || !(quantum >= 1 && quantum <= 0x1p40F)) {
+  const bool in_range = quantum >= 1 && quantum <= 0x1p40F;
+  if (axes < Axes::ranks || axes > Axes::both || !in_range) {
     throw InputError("the data is corrupt: a tile's wavelet transform is impossible");
   }
   synthesise(get_numbers(in.get_block(), plane), axes, quantum, plane);

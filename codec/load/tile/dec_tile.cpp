@@ -46,14 +46,15 @@ DecodePlane plane_decoder(Method method) {
 }
 
 void decode_gridded(ByteReader& in, DecodePlane decode_plane, bool across, MatrixSpan<double> tile) {
-  Gridded gridded = read_gridded(in, tile.ranks(), tile.steps());
-  if (across) {
-    Plane plane{{tile.steps(), tile.ranks(), gridded.plane.top}};
-    decode_plane(in, plane);
-    gridded.plane = transposed(plane);
-  } else {
-    decode_plane(in, gridded.plane);
-  }
+  const Gridded gridded = read_gridded(in, tile.ranks(), tile.steps(), [&](Plane& plane) {
+    if (across) {
+      Plane turned{{plane.steps, plane.ranks, plane.top}};
+      decode_plane(in, turned);
+      plane = transposed(turned);
+    } else {
+      decode_plane(in, plane);
+    }
+  });
   for (std::size_t rank = 0; rank < tile.ranks(); ++rank) {
     values_of_rank(gridded, gridded.plane, rank, tile.row(rank));
   }

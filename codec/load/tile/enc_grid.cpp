@@ -1,9 +1,9 @@
 #include <limits>
+#include <numbers>
 #include <numeric>
 #include <unordered_set>
 
 #include <wavescale/base/random.hpp>
-#include <wavescale/load/tile/bits.hpp>
 #include <wavescale/load/tile/enc_grid.hpp>
 #include <wavescale/load/tile/even_grid.hpp>
 
@@ -147,20 +147,19 @@ void fill_plane(MatrixView tile, Range range, const AnyGrid& grid, Gridded& grid
   const unsigned count = std::max<unsigned>(std::bit_width(top), level_bits) - level_bits;
   gridded.plane.top = static_cast<std::int32_t>(top >> count);
   gridded.low_bit_count = count;
-  std::int32_t* level = gridded.plane.levels.data();
   if (count == 0) {
     for (std::size_t rank = 0; rank < tile.ranks(); ++rank) {
       to_levels(grid, tile.row(rank), gridded.plane.row(rank));
     }
     return;
   }
-  BitWriter low_bits;
+  gridded.low_bits.resize(tile.size());
+  std::size_t cell = 0;
   for_each_cell(tile, [&](double value) {
     const auto index = static_cast<std::uint64_t>(grid.index(value));
-    *level++ = static_cast<std::int32_t>(index >> count);
-    low_bits.put(index & ((std::uint64_t{1} << count) - 1), count);
+    gridded.plane.levels[cell] = static_cast<std::int32_t>(index >> count);
+    gridded.low_bits[cell++] = index & ((std::uint64_t{1} << count) - 1);
   });
-  gridded.low_bits.assign(low_bits.view().begin(), low_bits.view().end());
 }
 
 }  // namespace
@@ -188,7 +187,7 @@ std::optional<BoundedGrid> relative_grid(MatrixView tile, Range range, double to
   const double origin = soft_log2(smallest);
   const double octaves = soft_log2(range.magnitude()) - origin;
   const double rounding = (1024 + std::abs(origin) + octaves) * 0x1p-51;
-  const double error = 2 * allowed / (2 + allowed) * 1.4142 - rounding;
+  const double error = 2 * allowed / (2 + allowed) * std::numbers::sqrt2 - rounding;
   if (!(error > rounding)) {
     return std::nullopt;
   }

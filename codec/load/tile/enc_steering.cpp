@@ -23,7 +23,7 @@ void QuantumSearch::learn(double used) {
   const double slope =
       run == 0 ? 2 : std::clamp((soft_log2(now.used) - soft_log2(last_.used)) / run, 0.1, 4.0);
   next_ *= soft_exp2(std::clamp((soft_log2(1 - slack_ / 2) - soft_log2(now.used)) / slope, -2.0, 2.0));
-  if (bracketed && !(next_ > fits_.quantum && next_ < too_coarse_.quantum)) {
+  if (bracketed && (next_ <= fits_.quantum || next_ >= too_coarse_.quantum)) {
     next_ = fits_.quantum / 2 + too_coarse_.quantum / 2;
   }
   last_ = now;

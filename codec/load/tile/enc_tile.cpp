@@ -1,6 +1,7 @@
 // Chooses how to code a tile: tries the few candidates that its data suggests, and keeps the smallest one
 // that meets the goal.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <optional>
 
@@ -79,7 +80,8 @@ class TileEncoder {
       const Repeats repeats = sample_repeats(finite_);
       stepwise_ = std::max(repeats.along_steps, repeats.along_ranks) >= (fast() ? 0.75 : 0.5);
       stepwise_across_ranks_ = repeats.along_ranks > repeats.along_steps;
-      const bool exact_first = goal_.kind == Kind::lossless || stepwise_ || exact_is_coarse();
+      // Few changes are cheap to keep exactly, however many digits they have.
+      const bool exact_first = goal_.kind == Kind::lossless || repeats.along_steps > 0.9 || exact_is_coarse();
       if (exact_first) {
         try_exact();
       }
@@ -108,8 +110,9 @@ class TileEncoder {
   }
 
   bool exact_is_coarse() const {
-    const double value = finite_(tile_.ranks() / 2, tile_.steps() / 2);
-    return exact_spacing(finite_, value) >= typical_error(value);
+    const double middle = finite_(tile_.ranks() / 2, tile_.steps() / 2);
+    const double value = middle == 0 ? range_.high : middle;
+    return exact_spacing(finite_, value) >= typical_error(value) / (stepwise_ ? 16 : 1);
   }
 
   Gridded place(Grid grid) const {
@@ -210,12 +213,7 @@ class TileEncoder {
 
   /// For levels that are to stay as they are, with the excess that they have.
   void offer_exactly(const Gridded& gridded, double excess, bool also_predictive) {
-    if (stepwise_) {
-      ByteWriter out = start(Method::stepwise, stepwise_across_ranks_);
-      write_gridded(gridded, out);
-      encode_stepwise(stepwise_across_ranks_ ? transposed(gridded.plane) : gridded.plane, out, work_);
-      offer(out, excess);
-    } else if (fast()) {
+    if (!offer_stepwise(gridded, excess) && fast()) {
       ByteWriter out = start(Method::quick, false);
       write_gridded(gridded, out);
       encode_quick(gridded.plane, out, work_);
@@ -224,6 +222,24 @@ class TileEncoder {
     if (also_predictive && !fast()) {
       offer_predictive(gridded, {});
     }
+  }
+
+  /// Declines where many cells change by much, which would be slow and no smaller.
+  bool offer_stepwise(const Gridded& gridded, double excess) {
+    if (!stepwise_) {
+      return false;
+    }
+    constexpr std::array most_questions{0.75, 2.5, 8.0};
+    Plane plane = stepwise_across_ranks_ ? transposed(gridded.plane) : gridded.plane;
+    work_.samples_scanned += 3 * plane.size();
+    if (stepwise_questions(plane) > most_questions[static_cast<std::size_t>(goal_.preset)]) {
+      return false;
+    }
+    ByteWriter out = start(Method::stepwise, stepwise_across_ranks_);
+    write_gridded(gridded, out);
+    encode_stepwise(std::move(plane), out, work_);
+    offer(out, excess);
+    return true;
   }
 
   /// Returns the excess.

@@ -1,7 +1,7 @@
 #include <wavescale/base/error.hpp>
-#include <wavescale/load/tile/bits.hpp>
 #include <wavescale/load/tile/even_grid.hpp>
 #include <wavescale/load/tile/grid.hpp>
+#include <wavescale/load/tile/low_bits.hpp>
 
 namespace wavescale::tile_codec {
 namespace {
@@ -107,19 +107,26 @@ void write_gridded(const Gridded& gridded, ByteWriter& out) {
   out.put_varint(gridded.plane.top);
   out.put(static_cast<std::uint8_t>(gridded.low_bit_count));
   std::visit([&](const auto& grid) { write(grid, out); }, gridded.grid);
-  out.put_raw(gridded.low_bits);
+  if (gridded.low_bit_count > 0) {
+    out.put_block(pack_low_bits(gridded));
+  }
 }
 
-Gridded read_gridded(ByteReader& in, std::size_t ranks, std::size_t steps) {
+Gridded read_gridded(ByteReader& in, std::size_t ranks, std::size_t steps,
+                     const std::function<void(Plane&)>& decode_levels) {
   const auto kind = in.get<std::uint8_t>();
   const std::uint64_t top = in.get_varint();
   const unsigned low_bit_count = in.get<std::uint8_t>();
   require(top >> level_bits == 0 && low_bit_count <= 64 - level_bits);
   Grid grid = read_grid(in, kind, top);
   require(low_bit_count == 0 || !std::holds_alternative<ListGrid>(grid));
-  const ByteView low_bits = in.get_raw((ranks * steps * low_bit_count + 7) / 8);
-  return {std::move(grid), Plane{{ranks, steps, static_cast<std::int32_t>(top)}}, low_bit_count,
-          Bytes(low_bits.begin(), low_bits.end())};
+  const ByteView low_bits = low_bit_count > 0 ? in.get_block() : ByteView();
+  Gridded gridded{std::move(grid), Plane{{ranks, steps, static_cast<std::int32_t>(top)}}, low_bit_count};
+  decode_levels(gridded.plane);
+  if (low_bit_count > 0) {
+    unpack_low_bits(low_bits, gridded);
+  }
+  return gridded;
 }
 
 void values_of_rank(const Gridded& gridded, const Plane& plane, std::size_t rank, std::span<double> values) {
@@ -128,17 +135,13 @@ void values_of_rank(const Gridded& gridded, const Plane& plane, std::size_t rank
     to_values(*even, plane.row(rank), values);
     return;
   }
-  BitReader low_bits(gridded.low_bits, rank * plane.steps * count);
   std::visit(
       [&](const auto& grid) {
-        if (count == 0) {
-          std::ranges::transform(plane.row(rank), values.begin(),
-                                 [&](std::int32_t level) { return grid.value(level); });
-          return;
+        for (std::size_t step = 0, cell = rank * plane.steps; step < plane.steps; ++step, ++cell) {
+          const auto level = static_cast<std::uint64_t>(plane.levels[cell]);
+          values[step] = grid.value(
+              static_cast<std::int64_t>(count == 0 ? level : level << count | gridded.low_bits[cell]));
         }
-        std::ranges::transform(plane.row(rank), values.begin(), [&](std::uint64_t level) {
-          return grid.value(static_cast<std::int64_t>(level << count | low_bits.get(count)));
-        });
       },
       gridded.grid);
 }

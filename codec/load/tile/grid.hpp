@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <variant>
 #include <vector>
 
@@ -121,12 +122,14 @@ struct Gridded {
   Grid grid;
   Plane plane;
   unsigned low_bit_count = 0;
-  Bytes low_bits;
+  Scratch<std::uint64_t> low_bits;  ///< Of each cell, if the count is not 0.
 };
 
 /// Everything but the plane's levels.
 void write_gridded(const Gridded& gridded, ByteWriter& out);
-Gridded read_gridded(ByteReader& in, std::size_t ranks, std::size_t steps);
+/// Reads that, and calls `decode_levels` to fill the plane.
+Gridded read_gridded(ByteReader& in, std::size_t ranks, std::size_t steps,
+                     const std::function<void(Plane&)>& decode_levels);
 
 /// The values of one rank, with `plane` in place of the one in `gridded`.
 void values_of_rank(const Gridded& gridded, const Plane& plane, std::size_t rank, std::span<double> values);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <span>
@@ -48,8 +49,8 @@ class Mixer {
     const auto per_scale = static_cast<float>(1 / (soft_exp2(at.log_scale[cell]) + 0.25));
     // An offset in expected sizes, by its sign and octave.
     const auto offset = [&](float value) {
-      const int size =
-          std::bit_width(static_cast<unsigned>(std::min(std::abs(value) * per_scale * 2, 16.0F)));
+      const auto halves = static_cast<unsigned>(std::min(std::abs(value) * per_scale * 2, 16.0F));
+      const int size = 32 - std::countl_zero(halves);
       return value < 0 ? -size : size;
     };
     const auto size = [&](float value) { return context_for(value * per_scale + 0.02F) / 2; };

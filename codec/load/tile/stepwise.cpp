@@ -149,6 +149,21 @@ RankLags find_rank_lags(const Plane& plane, Work& work) {
 
 }  // namespace
 
+double stepwise_questions(const Plane& plane) {
+  std::vector<std::uint64_t> change_bits(plane.steps);
+  for (std::size_t rank = 0; rank < plane.ranks; ++rank) {
+    for (std::size_t step = 1; step < plane.steps; ++step) {
+      change_bits[step] +=
+          std::bit_width(static_cast<unsigned>(std::abs(plane(rank, step) - plane(rank, step - 1))));
+    }
+  }
+  std::uint64_t questions = 0;
+  for (const std::uint64_t bits : change_bits) {
+    questions += bits == 0 ? 0 : plane.ranks + 2 * bits;
+  }
+  return static_cast<double>(questions) / static_cast<double>(plane.size());
+}
+
 void encode_stepwise(Plane plane, ByteWriter& out, Work& work) {
   const RankLags lags = find_rank_lags(plane, work);
   for (const std::size_t lag : lags) {

@@ -9,6 +9,9 @@
 
 namespace wavescale::tile_codec {
 
+/// About how many yes-or-no questions it would code for each cell, which is what its time goes with.
+double stepwise_questions(const Plane& plane);
+
 void encode_stepwise(Plane plane, ByteWriter& out, Work& work);
 
 /// Takes all that is left of `in`, and fills the levels of `plane`.
