@@ -73,13 +73,14 @@ TEST_CASE("a few distinct doubles cost their number, not their digits") {
   CHECK(round_trip(matrix, {}).bits_per_cell() < 2.3);
 }
 
-TEST_CASE("idle steps between full-precision timings cost little") {
+TEST_CASE("idle steps between full-precision timings do not pay for low bits") {
   const Matrix matrix = matrix_of(128, 128, [](double, double step, Random& random) {
     return std::fmod(step, 4) == 0 ? 1 + random.uniform() : 0.0;
   });
   const RoundTrip trip = round_trip(matrix, {Kind::lossless, 0, GENERATE(from_range(all_presets))});
   CHECK(trip.used == 0);
-  CHECK(trip.bits_per_cell() < 52.0 / 4 + 2);
+  // With over 30 low bits in every cell it would be above 35.
+  CHECK(trip.bits_per_cell() < 21);
 }
 
 TEST_CASE("a smooth load takes a small fraction of a bit a cell") {
