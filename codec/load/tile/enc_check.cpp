@@ -47,7 +47,7 @@ double excess_of(MatrixView tile, const TileGoal& goal, const Gridded& gridded, 
     values_of_rank(gridded, decoded, rank, values);
     sum += excess_of_rank(goal, tile.row(rank), values);
   }
-  work.samples_scanned += 2 * tile.size();
+  work.samples_scanned += tile.size() * (std::holds_alternative<EvenGrid>(gridded.grid) ? 2 : 10);
   return sum;
 }
 

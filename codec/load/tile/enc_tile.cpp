@@ -116,7 +116,8 @@ class TileEncoder {
   }
 
   Gridded place(Grid grid) const {
-    work_.samples_scanned += tile_.size();
+    // Only even grids convert in vectors.
+    work_.samples_scanned += tile_.size() * (std::holds_alternative<EvenGrid>(grid) ? 1 : 12);
     return place_on_grid(finite_, range_, std::move(grid));
   }
 

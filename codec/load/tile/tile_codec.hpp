@@ -2,8 +2,8 @@
 // parallel encoder get the same bytes wherever and in whatever order tiles are coded:
 //
 //     Demand total;
-//     for (tile : tiles) total += (own[tile] = survey_tile(tile, goal, work));      // an allreduce, in
-//     parallel for (tile : tiles) bytes[tile] = encode_tile(tile, goal, own[tile], total, work);
+//     for (tile : tiles) total += (own[tile] = survey_tile(tile, goal, work));  // Or an allreduce.
+//     for (tile : tiles) bytes[tile] = encode_tile(tile, goal, own[tile], total, work);
 #pragma once
 
 #include <array>
