@@ -12,8 +12,7 @@
 namespace wavescale::tile_codec {
 namespace {
 
-/// Added before rounding towards zero. Below a half, because small coefficients cost more bits than they
-/// gain.
+/// Added before rounding towards zero. Below a half, since small coefficients are not worth their bits.
 constexpr float rounding_offset = 0.36F;
 
 /// A plane after the transform.

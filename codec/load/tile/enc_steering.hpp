@@ -8,8 +8,7 @@
 
 namespace wavescale::tile_codec {
 
-/// Closes in on the coarsest quantum within the budget. Each quantum that fits is coarser than those before
-/// it.
+/// Closes in on the coarsest quantum within the budget. Each one that fits is coarser than the last.
 class QuantumSearch {
  public:
   /// It is content with leaving `slack` of the budget unused, and aims at half of that.

@@ -54,7 +54,7 @@ std::vector<float> typical_levels(const Plane& plane, std::size_t wanted) {
   const std::size_t stride = plane.ranks / wanted | 1U;
   const std::size_t count = (plane.ranks + stride - 1) / stride;
   std::vector<float> centres(plane.steps);
-  std::vector<float> limits(plane.steps, float{1U << level_bits});
+  std::vector<float> limits(plane.steps, static_cast<float>(plane.top));
   std::vector<float> pulls(plane.steps);
   std::vector<float> spreads(plane.steps);
   for (int round = 0; round < 5; ++round) {

@@ -116,8 +116,7 @@ struct ListGrid {
 
 using Grid = std::variant<EvenGrid, LogGrid, TickGrid, BitsGrid, ListGrid>;
 
-/// A tile as indices into a grid. Indices too wide for a plane leave their low bits, which are noise, beside
-/// it.
+/// A tile as indices into a grid. Indices too wide for a plane leave their low bits beside it.
 struct Gridded {
   Grid grid;
   Plane plane;

@@ -60,8 +60,8 @@ class Odds {
     return answer;
   }
 
-  /// Is it zero? Is it negative? Then its size, below 2^32, in Elias's gamma code. Questions from 1 on are
-  /// its.
+  /// Is it zero? Is it negative? Then its size, below 2^32, in Elias's gamma code.
+  /// It uses the question numbers from 1 on.
   template <typename Coder, typename Contexts>
   std::int64_t code_number(Coder& coder, std::int64_t number, const Contexts& contexts) {
     if (code(coder, number == 0, 1, contexts)) {

@@ -13,8 +13,7 @@
 
 namespace wavescale::tile_codec {
 
-/// Returns the plane that the decoder will get, or nothing if it has no prospect of taking under `to_beat`
-/// bytes.
+/// Returns the plane that the decoder will get, or nothing if it cannot hope to beat `to_beat` bytes.
 std::optional<Plane> encode_smooth(const Plane& plane, Allowance allowance, Preset preset,
                                    std::size_t to_beat, ByteWriter& out, Work& work);
 
