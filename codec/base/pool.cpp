@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <new>
@@ -6,12 +7,14 @@
 #include <sys/mman.h>
 
 #include <wavescale/base/pool.hpp>
+#include <wavescale/base/prefetch.hpp>
 
 namespace wavescale {
 namespace {
 
-constexpr std::size_t grain = 64;  // a cache line
+constexpr std::size_t grain = cache_line;
 constexpr std::size_t huge_page = std::size_t{2} << 20U;
+constexpr std::size_t most_prefetched = 512;
 #ifdef __SANITIZE_ADDRESS__
 constexpr std::size_t largest_pooled = 0;  // so that the sanitizer sees every block
 #else
@@ -55,6 +58,7 @@ void* pool_allocate(std::size_t bytes) {
   }
   const std::size_t grains = grains_in(bytes);
   if (FreeBlock*& first = pool.free_blocks[grains]; first != nullptr) {
+    prefetch(first->next, std::min(bytes, most_prefetched));  // the next taker is likely another rank, soon
     return std::exchange(first, first->next);
   }
   if (pool.unused_bytes < grains * grain) {

@@ -32,7 +32,7 @@ struct Request {
   Request(const Request&) = delete;
   Request& operator=(const Request&) = delete;
 
-  /// From its first operation until a wait or a test has completed them all.
+  /// From its first operation until a wait has completed them all.
   bool active = false;
 
   // The engine's bookkeeping.
@@ -43,6 +43,17 @@ struct Request {
 
 /// The collectives that a machine can have a network of its own for.
 enum class Collective : std::uint8_t { barrier, broadcast, allreduce };
+
+/// One step of a schedule. Its messages have only a size.
+struct Action {
+  enum class Kind : std::uint8_t { send, recv, compute };
+
+  Kind kind = Kind::compute;
+  int peer = 0;
+  int tag = 0;
+  std::uint64_t bytes = 0;
+  double seconds = 0;
+};
 
 class Comm {
  public:
@@ -71,10 +82,20 @@ class Comm {
   virtual Operation isend(int peer, int tag, Outgoing message, Request& request) = 0;
   virtual Operation irecv(int peer, int tag, Incoming message, Request& request) = 0;
   virtual Operation wait(Request& request) = 0;
-  /// Completes every one of the requests that can be now, which makes it inactive.
-  virtual Operation test_some(std::span<Request* const> requests) = 0;
-  /// The same, after waiting until at least one can be. All must be active.
+  /// Waits until one or more of these active requests are complete, which makes those inactive.
   virtual Operation wait_some(std::span<Request* const> requests) = 0;
+
+  /// For actions with no order among them. An engine may let the rank go on at once, and start them as its
+  /// processor and network come free; the others start each now. An action is over when both its requests
+  /// are.
+  virtual Operation enqueue(const Action& action, Request& /*started*/, Request& finished) {
+    if (action.kind == Action::Kind::compute) {
+      return compute(action.seconds);
+    }
+    return action.kind == Action::Kind::send
+               ? isend(action.peer, action.tag, Outgoing::sized(action.bytes), finished)
+               : irecv(action.peer, action.tag, Incoming::sized(action.bytes), finished);
+  }
 
   /// Stands in for work: a simulator advances the clock and real MPI spins.
   virtual Operation compute(double seconds) = 0;

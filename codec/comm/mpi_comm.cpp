@@ -114,21 +114,6 @@ Comm::Operation MpiComm::wait(Request& request) {
   return proceed();
 }
 
-Comm::Operation MpiComm::test_some(std::span<Request* const> requests) {
-  for (Request* request : requests) {
-    std::vector<MPI_Request>& handles = batch_of(*request).handles;
-    std::erase_if(handles, [](MPI_Request handle) {
-      int done = 0;
-      check(MPI_Test(&handle, &done, MPI_STATUS_IGNORE));
-      return done != 0;
-    });
-    if (handles.empty()) {
-      retire(*request);
-    }
-  }
-  return proceed();
-}
-
 Comm::Operation MpiComm::wait_some(std::span<Request* const> requests) {
   // A request is not complete before its last operation is, so it is enough to watch those.
   std::vector<MPI_Request> last_handles;
@@ -143,7 +128,7 @@ Comm::Operation MpiComm::wait_some(std::span<Request* const> requests) {
     handles.pop_back();
     if (handles.empty()) {
       retire(advanced);
-      return test_some(requests);
+      return proceed();
     }
     last_handles[static_cast<std::size_t>(index)] = handles.back();
   }

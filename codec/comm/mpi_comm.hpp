@@ -30,7 +30,6 @@ class MpiComm : public Comm {
   Operation isend(int peer, int tag, Outgoing message, Request& request) override;
   Operation irecv(int peer, int tag, Incoming message, Request& request) override;
   Operation wait(Request& request) override;
-  Operation test_some(std::span<Request* const> requests) override;
   Operation wait_some(std::span<Request* const> requests) override;
 
   Operation compute(double seconds) override;

@@ -7,7 +7,7 @@ wavescale_module(engine
 pkg_check_modules(simgrid REQUIRED IMPORTED_TARGET GLOBAL simgrid)
 find_path(SMPI_INCLUDE_DIR smpi.h PATH_SUFFIXES smpi HINTS ${simgrid_INCLUDEDIR} REQUIRED)
 add_library(wavescale_smpi STATIC
-  smpi/export.cpp smpi/settings.cpp smpi/smpi.cpp smpi/smpi_comm.cpp smpi/xml_topology.cpp smpi/zone.cpp
+  smpi/export.cpp smpi/launch.cpp smpi/settings.cpp smpi/smpi.cpp smpi/smpi_comm.cpp smpi/xml_topology.cpp smpi/zone.cpp
   ${PROJECT_SOURCE_DIR}/codec/comm/mpi_comm.cpp)
 add_library(wavescale::smpi ALIAS wavescale_smpi)
 target_include_directories(wavescale_smpi SYSTEM PUBLIC ${SMPI_INCLUDE_DIR})

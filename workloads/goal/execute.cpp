@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <list>
 #include <vector>
 
 #include <wavescale/workloads/goal/schedule.hpp>
@@ -6,60 +7,79 @@
 namespace wavescale::goal {
 namespace {
 
-/// Which operations of one rank may start, and which are under way with others waiting for them.
+using Dependents = std::vector<std::uint32_t>;
+
+/// Which operations of one rank may start, and what the others wait for.
 class Agenda {
  public:
-  explicit Agenda(const std::vector<Operation>& operations)
-      : operations_(&operations), requests_(operations.size()) {
+  explicit Agenda(const std::vector<Operation>& operations) : operations_(&operations) {
     for (const Operation& operation : operations) {
       if (operation.prerequisites == 0) {
         ready_.push_back(static_cast<std::uint32_t>(waiting_.size()));
       }
       waiting_.push_back(operation.prerequisites);
     }
-    order_batch(0);
   }
 
-  bool has_ready() const { return next_ < ready_.size(); }
-  std::uint32_t take() { return ready_[next_++]; }
-  std::span<Request* const> watched() const { return watched_; }
-  Request& unwatched() { return unwatched_; }
-
-  Request& request_for(std::uint32_t index) {
-    return (*operations_)[index].after_end.empty() ? unwatched_ : *watched_.emplace_back(&requests_[index]);
+  /// Of those that become ready together, LogGOPSim starts sends, then receives, then computations.
+  std::vector<std::uint32_t> take_ready() {
+    std::ranges::sort(ready_, {},
+                      [&](std::uint32_t index) { return std::pair((*operations_)[index].kind, index); });
+    return std::exchange(ready_, {});
   }
 
-  void release(const std::vector<std::uint32_t>& dependents) {
-    const std::size_t first = ready_.size();
-    std::ranges::copy_if(dependents, std::back_inserter(ready_),
-                         [&](auto index) { return --waiting_[index] == 0; });
-    order_batch(first);
+  bool has_ready() const { return !ready_.empty(); }
+
+  /// The request on whose completion these operations have one prerequisite less. The many sends and receives
+  /// that one computation waits for share theirs, so there are few to watch.
+  Request& request_before(const Dependents& dependents) {
+    if (dependents.empty()) {
+      return unwatched_;
+    }
+    if (gates_.empty() || *gates_.back().dependents != dependents) {
+      gates_.emplace_back().dependents = &dependents;
+    }
+    ++gates_.back().operations;
+    return gates_.back().request;
   }
 
   void release_completed() {
-    std::erase_if(watched_, [&](const Request* request) {
-      if (!request->active) {
-        release((*operations_)[static_cast<std::size_t>(request - requests_.data())].after_end);
+    watched_.clear();
+    gates_.remove_if([&](Gate& gate) {
+      if (gate.request.active) {
+        watched_.push_back(&gate.request);
+        return false;
       }
-      return !request->active;
+      std::ranges::copy_if(*gate.dependents, std::back_inserter(ready_),
+                           [&](std::uint32_t index) { return (waiting_[index] -= gate.operations) == 0; });
+      return true;
     });
   }
 
+  std::span<Request* const> watched() const { return watched_; }
+  Request& unwatched() { return unwatched_; }
+
  private:
-  /// Of those that become ready together, LogGOPSim starts sends, then receives, then computations.
-  void order_batch(std::size_t first) {
-    std::ranges::sort(std::span(ready_).subspan(first), {},
-                      [&](std::uint32_t index) { return std::pair((*operations_)[index].kind, index); });
-  }
+  struct Gate {
+    Request request;
+    const Dependents* dependents = nullptr;
+    std::uint32_t operations = 0;
+  };
 
   const std::vector<Operation>* operations_;
-  std::vector<Request> requests_;
   std::vector<std::uint32_t> waiting_;
   std::vector<std::uint32_t> ready_;
-  std::size_t next_ = 0;
+  std::list<Gate> gates_;
   std::vector<Request*> watched_;
   Request unwatched_;
 };
+
+/// GOAL matches by rank and tag alone, whatever size a receive states.
+Action action_of(const Operation& operation, std::uint64_t longest_message) {
+  return {operation.kind, operation.peer, operation.tag,
+          operation.kind == Action::Kind::recv ? longest_message : operation.amount,
+          static_cast<double>(operation.amount) * 1e-9};
+}
 
 }  // namespace
 
@@ -69,27 +89,15 @@ Task<> execute(Comm& comm, const Schedule& schedule) {
   while (agenda.has_ready() || !agenda.watched().empty()) {
     if (!agenda.has_ready()) {
       co_await comm.wait_some(agenda.watched());
-      agenda.release_completed();
-      continue;
     }
-    const std::uint32_t index = agenda.take();
-    const Operation& operation = operations[index];
-    if (operation.kind == Operation::Kind::send) {
-      co_await comm.isend(operation.peer, operation.tag, Outgoing::sized(operation.amount),
-                          agenda.request_for(index));
-    } else if (operation.kind == Operation::Kind::recv) {
-      // GOAL matches by rank and tag alone, whatever size the receive states.
-      co_await comm.irecv(operation.peer, operation.tag, Incoming::sized(schedule.longest_message),
-                          agenda.request_for(index));
-    } else {
-      co_await comm.compute(static_cast<double>(operation.amount) * 1e-9);
-      agenda.release(operation.after_end);
+    for (const std::uint32_t index : agenda.take_ready()) {
+      const Operation& operation = operations[index];
+      Request& finished = agenda.request_before(operation.after_end);
+      Request& started =
+          operation.after_start.empty() ? finished : agenda.request_before(operation.after_start);
+      co_await comm.enqueue(action_of(operation, schedule.longest_message), started, finished);
     }
-    agenda.release(operation.after_start);
-    if (!agenda.watched().empty()) {
-      co_await comm.test_some(agenda.watched());
-      agenda.release_completed();
-    }
+    agenda.release_completed();
   }
   co_await comm.wait(agenda.unwatched());
 }

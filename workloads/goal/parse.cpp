@@ -93,7 +93,7 @@ std::optional<Operation> parse_operation(Tokens& tokens, std::int64_t ranks) {
     operation.amount = static_cast<std::uint64_t>(tokens.number("nanoseconds", 0, std::int64_t{1} << 50));
   } else if (const bool sends = tokens.accept("send"); sends || tokens.accept("recv")) {
     const std::int64_t lowest = sends ? 0 : -1;  // -1 is a wildcard
-    operation.kind = sends ? Operation::Kind::send : Operation::Kind::recv;
+    operation.kind = sends ? Action::Kind::send : Action::Kind::recv;
     operation.amount = static_cast<std::uint64_t>(tokens.number("bytes", 0, max_message_bytes, true));
     tokens.expect(sends ? "to" : "from");
     operation.peer = static_cast<int>(tokens.number("a rank", lowest, ranks - 1));
@@ -170,6 +170,14 @@ std::vector<Operation> parse_block(Tokens& tokens, std::int64_t ranks) {
     (dependency.on_start ? earlier.after_start : earlier.after_end).push_back(labels[dependency.later]);
     ++operations[labels[dependency.later]].prerequisites;
   }
+  for (Operation& operation : operations) {
+    if (!operation.after_start.empty()) {
+      for (const std::uint32_t later : operation.after_end) {
+        operation.after_start.push_back(later);
+        ++operations[later].prerequisites;
+      }
+    }
+  }
   if (has_cycle(operations)) {
     tokens.refuse("the operations of the rank that ends here require each other in a circle", tokens.line());
   }
@@ -192,7 +200,7 @@ Schedule parse(std::string_view text, std::string_view origin) {
     }
     operations = parse_block(tokens, ranks);
     for (const Operation& operation : operations) {
-      if (operation.kind == Operation::Kind::send) {
+      if (operation.kind == Action::Kind::send) {
         ++schedule.messages;
         schedule.longest_message = std::max(schedule.longest_message, operation.amount);
       }

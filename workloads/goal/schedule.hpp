@@ -10,15 +10,14 @@
 namespace wavescale::goal {
 
 struct Operation {
-  enum class Kind : std::uint8_t { send, recv, calc };
-
-  Kind kind = Kind::calc;
+  Action::Kind kind = Action::Kind::compute;
   int peer = 0;
   int tag = 0;
   /// Bytes, or nanoseconds.
   std::uint64_t amount = 0;
   std::uint32_t prerequisites = 0;
-  // The operations of the same rank that wait for this one.
+  // The operations of the same rank that wait for this one. If any wait for its start, so do those that wait
+  // for its end.
   std::vector<std::uint32_t> after_start;
   std::vector<std::uint32_t> after_end;
 };

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include <wavescale/base/error.hpp>
+#include <wavescale/base/prefetch.hpp>
 
 namespace wavescale::loggp {
 

@@ -48,13 +48,11 @@ Simulated run_events(Model& world, const RankProgram& program) {
   while (!world.events.empty()) {
     // Each event is a few cache misses in a row, so the first and second of them are started early.
     if (const Event* far = world.events.peek(16)) {
-      world.prefetch(*far);
-      for (std::size_t offset = 0; offset < sizeof(Rank); offset += 64) {
-        __builtin_prefetch(reinterpret_cast<const char*>(&ranks[far->rank]) + offset, 1);
-      }
+      world.anticipate(*far);
+      prefetch(&ranks[far->rank], sizeof(Rank));
     }
     if (const Event* near = world.events.peek(8)) {
-      ranks[near->rank].prefetch();
+      ranks[near->rank].anticipate();
     }
     const Event event = world.events.pop();
     if (event.time > last_tick) {

@@ -18,7 +18,7 @@ constexpr std::size_t most_latecomers = 256;
 template <typename Chunk, typename Visit>
 void consume(Chunk* chunk, Visit visit) {
   while (chunk != nullptr) {
-    __builtin_prefetch(chunk->next);
+    prefetch(chunk->next, 4 * cache_line);
     std::ranges::for_each(std::span(chunk->events).first(chunk->size), visit);
     pool_free(std::exchange(chunk, chunk->next), sizeof(Chunk));
   }

@@ -41,9 +41,9 @@ void EventRank::leave_meeting() {
 Request* EventRank::deliver_parcel(const Envelope& message, const Envelope& receive) {
   Parcels& parcels = world_->parcels;
   const Parcel& sent = parcels[message.parcel];
-  std::byte* const destination = parcels[receive.parcel].destination;
-  if (sent.content != nullptr && destination != nullptr) {
-    std::memcpy(destination, sent.content, message.size);
+  std::byte* const destination = parcels[receive.parcel].bytes;
+  if (sent.bytes != nullptr && destination != nullptr) {
+    std::memcpy(destination, sent.bytes, message.size);
   }
   Request* const send = sent.send;
   parcels.drop(message.parcel);

@@ -17,7 +17,7 @@ struct World {
   explicit World(int rank_count) : ranks(rank_count) {}
 
   /// Starts loading what the event will need, other than its rank.
-  void prefetch(const Event& /*event*/) const {}
+  void anticipate(const Event& /*event*/) const {}
 
   int ranks;
   Ticks now = 0;
@@ -55,11 +55,7 @@ class EventRank : public Comm {
     }
   }
 
-  void prefetch_code() const {
-    for (std::size_t offset = 0; offset < 256; offset += 64) {
-      __builtin_prefetch(static_cast<const char*>(waiting_frame()) + offset, 1);
-    }
-  }
+  void anticipate_code() const { prefetch(waiting_frame(), 5 * cache_line); }
 
   /// Blocks until all ranks have come, and `duration` more; then each is told to `leave_meeting`.
   Operation meet(Ticks duration);

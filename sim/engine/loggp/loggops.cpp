@@ -1,8 +1,9 @@
 // The rules of LogGOPSim. A rank has three clocks: its processor's, and when it may next send and next take
-// an arrival. An arrival costs the processor time whether or not its receive is posted, so sends and
-// computations wait for their turn in simulated time, and the older of two candidates goes first.
+// an arrival. An arrival costs the processor time whether or not its receive is posted, so everything that a
+// rank does waits for its turn in simulated time, and of the chores that could start, the oldest does.
 #include <algorithm>
-#include <cmath>
+#include <array>
+#include <list>
 
 #include <wavescale/engine/loggp/event_loop.hpp>
 #include <wavescale/engine/loggp/loggops.hpp>
@@ -22,14 +23,27 @@ struct LogGopsWorld : World {
   LogGops network;
   Ticks overhead;
   Ticks gap;
+  /// From the start of a send until its message arrives.
   Ticks flight;
+  std::uint64_t chores_made = 0;
 };
 
 Ticks for_bytes(std::uint32_t size, double seconds_per_byte) {
   return size == 0 ? 0 : to_ticks((size - 1) * seconds_per_byte);
 }
 
-class alignas(64) LogGopsRank final : public EventRank {
+struct Chore {
+  enum Kind : std::uint8_t { arrival, send, receive, compute, kinds };
+
+  Event message;
+  Envelope room;
+  Ticks duration = 0;
+  Request* started = nullptr;
+  /// When it came to be, which for an arrival is when it was sent, and its place among those of that instant.
+  std::pair<Ticks, std::uint64_t> birth;
+};
+
+class alignas(cache_line) LogGopsRank final : public EventRank {
  public:
   LogGopsRank(int rank, LogGopsWorld& world) : EventRank(rank, world) {}
 
@@ -38,17 +52,38 @@ class alignas(64) LogGopsRank final : public EventRank {
   }
 
   Operation recv(int peer, int tag, Incoming message) override {
-    post(peer, tag, message, blocking_);
+    if (!mailbox_.empty() || !chores_[Chore::receive].empty()) {
+      return irecv(peer, tag, message, blocking_);
+    }
+    // No message can be taken before this receive's turn, so it need not wait for one.
+    match(receive_from(peer, tag, message, blocking_));
     return wait(blocking_);
   }
 
   Operation isend(int peer, int tag, Outgoing message, Request& request) override {
-    outgoing_ = message_to(peer, tag, message, message.size <= world().network.eager_limit, request);
-    return queue_up(Next::send);
+    add_send(peer, tag, message, blocking_, request);
+    return wait(blocking_);
   }
 
   Operation irecv(int peer, int tag, Incoming message, Request& request) override {
-    post(peer, tag, message, request);
+    add(Chore::receive, {.room = receive_from(peer, tag, message, request)}, blocking_);
+    return wait(blocking_);
+  }
+
+  Operation compute(double seconds) override {
+    add(Chore::compute, {.duration = to_ticks(seconds)}, blocking_);
+    return wait(blocking_);
+  }
+
+  Operation enqueue(const Action& action, Request& started, Request& finished) override {
+    if (action.kind == Action::Kind::send) {
+      add_send(action.peer, action.tag, Outgoing::sized(action.bytes), started, finished);
+    } else if (action.kind == Action::Kind::recv) {
+      add(Chore::receive,
+          {.room = receive_from(action.peer, action.tag, Incoming::sized(action.bytes), finished)}, started);
+    } else {
+      add(Chore::compute, {.duration = to_ticks(action.seconds)}, started);
+    }
     return proceed();
   }
 
@@ -57,22 +92,12 @@ class alignas(64) LogGopsRank final : public EventRank {
     return wait_some({&awaited_one_, 1});
   }
 
-  Operation test_some(std::span<Request* const> requests) override {
-    complete_some(requests);
-    return proceed();
-  }
-
   Operation wait_some(std::span<Request* const> requests) override {
     if (complete_some(requests)) {
       return proceed();
     }
     awaited_ = requests;
     return block();
-  }
-
-  Operation compute(double seconds) override {
-    duration_ = to_ticks(seconds);
-    return queue_up(Next::compute);
   }
 
   Operation write(const std::filesystem::path& file, std::uint64_t offset, Outgoing content) override {
@@ -85,9 +110,14 @@ class alignas(64) LogGopsRank final : public EventRank {
     throw Error("a LogGOPS network has no collective network");
   }
 
-  void prefetch() const {
-    mailbox_.prefetch();
-    prefetch_code();
+  void anticipate() const {
+    mailbox_.anticipate();
+    anticipate_code();
+    for (const auto& chores : chores_) {
+      if (!chores.empty()) {
+        prefetch(&chores.front(), sizeof(Chore));
+      }
+    }
   }
 
   void handle(const Event& event) {
@@ -98,29 +128,33 @@ class alignas(64) LogGopsRank final : public EventRank {
       leave_meeting();
     } else if (event.kind == Event::Kind::accepted) {
       finish_rendezvous(event);
-    } else if (first_arrival_ == arrivals_.size() && next_ == Next::nothing &&
-               arrival_free_at() <= event.time) {
-      take_arrival(event);
+    } else if (turn_at_ == never && std::max(cpu_, next_arrival_at_) <= event.time) {
+      take_arrival(event);  // the usual case: the rank has nothing else to do
+      go_on_if_done_waiting();
     } else {
-      arrivals_.push_back(event);
+      chores_[Chore::arrival].push_back({.message = event, .birth = {event.time - world().flight, 0}});
     }
-    take_turns();
+    do_chores();
     handling_ = false;
   }
 
  private:
-  enum class Next : std::uint8_t { nothing, send, compute };
-
   LogGopsWorld& world() const { return static_cast<LogGopsWorld&>(*world_); }
-  Ticks arrival_free_at() const { return std::max(cpu_, next_arrival_at_); }
 
-  Operation queue_up(Next next) {
-    next_ = next;
-    queued_at_ = world_->now;
+  void add_send(int peer, int tag, const Outgoing& message, Request& started, Request& finished) {
+    const bool eager = message.size <= world().network.eager_limit;
+    add(Chore::send, {.message = message_to(peer, tag, message, eager, finished)}, started);
+  }
+
+  void add(Chore::Kind kind, Chore chore, Request& started) {
+    started.active = true;
+    ++started.pending;
+    chore.started = &started;
+    chore.birth = {world_->now, ++world().chores_made};
+    chores_[kind].push_back(chore);
     if (!handling_) {
       ask_for_turn(cpu_);
     }
-    return block();
   }
 
   void ask_for_turn(Ticks time) {
@@ -130,75 +164,79 @@ class alignas(64) LogGopsRank final : public EventRank {
     }
   }
 
-  void take_turns() {
-    const Ticks now = world_->now;
+  /// Posting a receive is free, so it waits only for the work that the processor had when it was asked for.
+  Ticks start_of_next(Chore::Kind kind) const {
+    if (chores_[kind].empty()) {
+      return never;
+    }
+    const std::array<Ticks, Chore::kinds> free_at{std::max(cpu_, next_arrival_at_),
+                                                  std::max(cpu_, next_send_at_),
+                                                  chores_[kind].front().room.time, cpu_};
+    return std::max(world_->now, free_at[kind]);
+  }
+
+  void do_chores() {
     while (true) {
-      const Ticks arrival_at = first_arrival_ < arrivals_.size() ? std::max(now, arrival_free_at()) : never;
-      const Ticks own_at =
-          next_ == Next::nothing ? never : std::max({now, cpu_, next_ == Next::send ? next_send_at_ : 0});
-      if (std::min(arrival_at, own_at) > now) {
-        ask_for_turn(std::min(arrival_at, own_at));
+      Chore::Kind first = Chore::arrival;
+      Ticks start = start_of_next(first);
+      for (const Chore::Kind kind : {Chore::send, Chore::receive, Chore::compute}) {
+        const Ticks time = start_of_next(kind);
+        if (time < start ||
+            (time == start && time != never && chores_[kind].front().birth < chores_[first].front().birth)) {
+          first = kind;
+          start = time;
+        }
+      }
+      if (start > world_->now) {
+        ask_for_turn(start);
         return;
       }
-      if (own_at > now ||
-          (arrival_at == now && arrivals_[first_arrival_].time - world().flight <= queued_at_)) {
-        take_arrival(pop_arrival());
-      } else {
-        take_own_turn();
-      }
+      do_chore(first, chores_[first].front());
+      chores_[first].pop_front();
+      go_on_if_done_waiting();
     }
   }
 
-  Event pop_arrival() {
-    const Event arrival = arrivals_[first_arrival_++];
-    if (2 * std::size_t{first_arrival_} >= arrivals_.size()) {
-      arrivals_.erase(arrivals_.begin(), arrivals_.begin() + std::exchange(first_arrival_, 0));
-    }
-    return arrival;
-  }
-
-  void take_own_turn() {
-    const Ticks now = world_->now;
-    if (std::exchange(next_, Next::nothing) == Next::compute) {
-      cpu_ = now + duration_;
-    } else {
-      cpu_ = now + world().overhead + for_bytes(outgoing_.size, world().network.byte_overhead);
-      next_send_at_ = now + world().gap + for_bytes(outgoing_.size, world().network.byte_gap);
-      outgoing_.time = now + world().flight;
-      world_->events.push(outgoing_);
-    }
-    if (blocking_.pending == 0) {
-      go_on();
-    } else {
-      awaited_one_ = &blocking_;
-      awaited_ = {&awaited_one_, 1};
-    }
-  }
-
-  void take_arrival(const Event& arrival) {
+  void take_arrival(const Event& message) {
     const Ticks now = world_->now;
     const LogGops& network = world().network;
     cpu_ =
-        now + world().overhead + for_bytes(arrival.size, std::max(network.byte_overhead, network.byte_gap));
-    next_arrival_at_ = now + world().gap + for_bytes(arrival.size, network.byte_gap);
-    const Envelope message{arrival.source, arrival.tag, arrival.size, arrival.parcel, now};
-    if (const auto receive = mailbox_.match(message)) {
-      accept(message, *receive);
-      go_on_if_done_waiting(*receive->request);
-    }
+        now + world().overhead + for_bytes(message.size, std::max(network.byte_overhead, network.byte_gap));
+    next_arrival_at_ = now + world().gap + for_bytes(message.size, network.byte_gap);
+    match({message.source, message.tag, message.size, message.parcel, now});
   }
 
-  void post(int peer, int tag, const Incoming& room, Request& request) {
-    const Envelope receive = receive_from(peer, tag, room, request);
-    if (const auto message = mailbox_.match(receive)) {
-      accept(*message, receive);
+  void do_chore(Chore::Kind kind, Chore& chore) {
+    const Ticks now = world_->now;
+    const LogGops& network = world().network;
+    Event& message = chore.message;
+    if (kind == Chore::arrival) {
+      take_arrival(message);
+      return;
     }
+    if (kind == Chore::send) {
+      cpu_ = now + world().overhead + for_bytes(message.size, network.byte_overhead);
+      next_send_at_ = now + world().gap + for_bytes(message.size, network.byte_gap);
+      message.time = now + world().flight;
+      world_->events.push(message);
+    } else if (kind == Chore::receive) {
+      match(chore.room);
+    } else {
+      cpu_ = now + chore.duration;
+    }
+    settle(*chore.started);
   }
 
-  void accept(const Envelope& message, const Envelope& receive) {
-    --receive.request->pending;
+  void match(const Envelope& envelope) {
+    const auto counterpart = mailbox_.match(envelope);
+    if (!counterpart) {
+      return;
+    }
+    const Envelope& message = envelope.is_receive() ? *counterpart : envelope;
+    const Envelope& receive = envelope.is_receive() ? envelope : *counterpart;
+    settle(*receive.request);
     if (Request* const send = deliver(message, receive)) {
-      world_->events.push({.time = std::max({world_->now, message.time, receive.time}),
+      world_->events.push({.time = world_->now,
                            .rank = message.source,
                            .parcel = world_->parcels.add({.send = send}),
                            .kind = Event::Kind::accepted});
@@ -206,15 +244,16 @@ class alignas(64) LogGopsRank final : public EventRank {
   }
 
   void finish_rendezvous(const Event& accepted) {
-    Request& send = *world_->parcels[accepted.parcel].send;
+    settle(*world_->parcels[accepted.parcel].send);
     world_->parcels.drop(accepted.parcel);
     cpu_ = std::max(cpu_, accepted.time);
-    --send.pending;
-    go_on_if_done_waiting(send);
+    go_on_if_done_waiting();
   }
 
-  void go_on_if_done_waiting(const Request& advanced) {
-    if (advanced.pending == 0 && complete_some(awaited_)) {
+  void settle(Request& request) { some_request_is_done_ = --request.pending == 0 || some_request_is_done_; }
+
+  void go_on_if_done_waiting() {
+    if (std::exchange(some_request_is_done_, false) && complete_some(awaited_)) {
       awaited_ = {};
       go_on();
     }
@@ -229,17 +268,12 @@ class alignas(64) LogGopsRank final : public EventRank {
     return completed;
   }
 
-  Next next_ = Next::nothing;
   bool handling_ = false;
-  std::uint32_t first_arrival_ = 0;
+  bool some_request_is_done_ = false;
   Ticks next_send_at_ = 0;
   Ticks next_arrival_at_ = 0;
   Ticks turn_at_ = never;
-  Ticks queued_at_ = 0;
-  Ticks duration_ = 0;
-  Event outgoing_;
-  /// Messages that have come and wait for the processor.
-  PooledVector<Event> arrivals_;
+  std::array<std::list<Chore, PoolAllocator<Chore>>, Chore::kinds> chores_;
   std::span<Request* const> awaited_;
   Request* awaited_one_ = nullptr;
   Request blocking_;

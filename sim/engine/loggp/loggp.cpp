@@ -22,7 +22,7 @@ struct PlatformWorld : World {
         network(simulated, options),
         file_system(simulated) {}
 
-  void prefetch(const Event& event) const { network.prefetch(event.source, event.rank); }
+  void anticipate(const Event& event) const { network.anticipate(event.source, event.rank); }
 
   const Machine* machine;
   Ticks send_overhead;
@@ -32,7 +32,7 @@ struct PlatformWorld : World {
   FileSystem file_system;
 };
 
-class alignas(64) PlatformRank final : public EventRank {
+class alignas(cache_line) PlatformRank final : public EventRank {
  public:
   PlatformRank(int rank, PlatformWorld& world) : EventRank(rank, world) {}
 
@@ -65,8 +65,13 @@ class alignas(64) PlatformRank final : public EventRank {
     return block();
   }
 
-  Operation test_some(std::span<Request* const> requests) override { return watch(requests, false); }
-  Operation wait_some(std::span<Request* const> requests) override { return watch(requests, true); }
+  /// Which request is first depends on messages that are yet to be sent, so here the rank waits for the
+  /// world.
+  Operation wait_some(std::span<Request* const> requests) override {
+    watched_ = requests;
+    take_turn_at(cpu_);
+    return block();
+  }
 
   Operation compute(double seconds) override {
     cpu_ += to_ticks(seconds);
@@ -88,11 +93,11 @@ class alignas(64) PlatformRank final : public EventRank {
     return meet(to_ticks(world().machine->offload_time(collective, bytes)));
   }
 
-  void prefetch() const {
-    mailbox_.prefetch();
-    __builtin_prefetch(awaited_, 1);
+  void anticipate() const {
+    mailbox_.anticipate();
+    prefetch(awaited_);
     if (awaited_ == nullptr || mailbox_.nearly_empty()) {
-      prefetch_code();
+      anticipate_code();
     }
   }
 
@@ -189,18 +194,9 @@ class alignas(64) PlatformRank final : public EventRank {
     if (&request == awaited_) {
       complete(*std::exchange(awaited_, nullptr));
       go_on();
-    } else if (watching_) {
+    } else if (!watched_.empty()) {
       take_turn_at(arrival_of(request));
     }
-  }
-
-  // Which request is first depends on messages that are yet to be sent, so here the rank waits for the world.
-  Operation watch(std::span<Request* const> requests, bool until_one) {
-    watched_ = requests;
-    watching_ = true;
-    until_one_ = until_one;
-    take_turn_at(cpu_);
-    return block();
   }
 
   static Ticks arrival_of(const Request& request) {
@@ -212,27 +208,21 @@ class alignas(64) PlatformRank final : public EventRank {
   }
 
   void look_at_watched() {
-    if (!watching_ || world_->now < cpu_) {
+    if (watched_.empty() || world_->now < cpu_) {
       return;
     }
-    Ticks first = never;
-    for (Request* request : watched_) {
-      first = std::min(first, arrival_of(*request));
-      if (arrival_of(*request) <= world_->now) {
-        complete(*request);
-      }
-    }
-    if (first <= world_->now || !until_one_) {
-      watching_ = false;
+    Request* const first =
+        std::ranges::min(watched_, {}, [](const Request* request) { return arrival_of(*request); });
+    if (arrival_of(*first) <= world_->now) {
+      watched_ = {};
+      complete(*first);
       cpu_ = std::max(cpu_, world_->now);
       go_on();
-    } else if (first != never) {
-      take_turn_at(first);
+    } else if (arrival_of(*first) != never) {
+      take_turn_at(arrival_of(*first));
     }
   }
 
-  bool watching_ = false;
-  bool until_one_ = false;
   Request* awaited_ = nullptr;
   Request blocking_;
   std::span<Request* const> watched_;

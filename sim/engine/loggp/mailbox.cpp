@@ -32,7 +32,7 @@ class Mailbox::Overflow {
     std::uint64_t order;
     auto operator<=>(const Key&) const = default;
   };
-  using Index = std::map<Key, Envelope, std::less<>, PoolAllocator<std::pair<const Key, Envelope>>>;
+  using Index = std::map<Key, Envelope>;
   using Place = Index::iterator;
 
   Place oldest_with(bool is_receive, int source, int tag) {

@@ -49,13 +49,10 @@ class Mailbox {
 
   std::vector<Envelope> unmatched() const;
 
+  bool empty() const { return oldest_.empty() && !overflow_; }
   bool nearly_empty() const { return oldest_.size() <= 1; }
 
-  void prefetch() const {
-    for (std::size_t i = 0; i < oldest_.size(); i += 2) {
-      __builtin_prefetch(&oldest_[i], 1);
-    }
-  }
+  void anticipate() const { prefetch(oldest_.data(), oldest_.size() * sizeof(Envelope)); }
 
   static bool fits(const Envelope& receive, const Envelope& message) {
     return (receive.source == message.source || receive.source == any_source) &&

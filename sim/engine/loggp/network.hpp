@@ -23,9 +23,9 @@ class Network {
   /// Transfers are given in order of their start.
   Ticks transfer(int from_rank, int to_rank, std::uint32_t size, Ticks start);
 
-  void prefetch(int from_rank, int to_rank) const {
-    __builtin_prefetch(&endpoints_[static_cast<std::size_t>(from_rank)], 1);
-    __builtin_prefetch(&endpoints_[static_cast<std::size_t>(to_rank)], 1);
+  void anticipate(int from_rank, int to_rank) const {
+    prefetch(&endpoints_[static_cast<std::size_t>(from_rank)]);
+    prefetch(&endpoints_[static_cast<std::size_t>(to_rank)]);
   }
 
  private:

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
+#include <memory>
 #include <utility>
 #include <vector>
 
-#include <wavescale/base/pool.hpp>
 #include <wavescale/comm/comm.hpp>
 #include <wavescale/engine/loggp/event.hpp>
 
@@ -13,10 +14,10 @@ namespace wavescale::loggp {
 /// What an event or an envelope has no room for, and a message that is eager and has only a size does not
 /// need.
 struct Parcel {
-  const std::byte* content = nullptr;
-  std::byte* destination = nullptr;
-  /// The bytes of an eager send, whose sender is free to change its own.
-  PooledVector<std::byte> copy;
+  /// A message's content, or where a receive puts it.
+  std::byte* bytes = nullptr;
+  /// Owns the content of an eager send, whose sender is free to change its own.
+  std::unique_ptr<std::byte[]> copy;  // NOLINT(modernize-avoid-c-arrays): a third of a vector's size
   /// Set while a send waits for its receive.
   Request* send = nullptr;
   Request* receive = nullptr;
@@ -31,27 +32,15 @@ class Parcels {
     if (message.data == nullptr && send == nullptr) {
       return no_parcel;
     }
-    Parcel parcel{.content = message.data, .send = send};
+    Parcel parcel{.bytes = const_cast<std::byte*>(message.data), .send = send};
     if (send == nullptr && !message.lasting) {
-      parcel.copy.assign(message.data, message.data + message.size);
-      parcel.content = parcel.copy.data();
+      parcel.copy.reset(parcel.bytes = new std::byte[message.size]);
+      std::copy_n(message.data, message.size, parcel.bytes);
     }
     return add(std::move(parcel));
   }
 
-  ParcelId pack(const Incoming& message) {
-    return message.data ? add({.destination = message.data}) : no_parcel;
-  }
-
-  /// `no_parcel` is an empty one.
-  Parcel& operator[](ParcelId id) { return parcels_[id]; }
-
-  void drop(ParcelId id) {
-    if (id != no_parcel) {
-      parcels_[id] = {};
-      unused_.push_back(id);
-    }
-  }
+  ParcelId pack(const Incoming& message) { return message.data ? add({.bytes = message.data}) : no_parcel; }
 
   ParcelId add(Parcel parcel) {
     if (unused_.empty()) {
@@ -62,6 +51,16 @@ class Parcels {
     unused_.pop_back();
     parcels_[id] = std::move(parcel);
     return id;
+  }
+
+  /// `no_parcel` is an empty one.
+  Parcel& operator[](ParcelId id) { return parcels_[id]; }
+
+  void drop(ParcelId id) {
+    if (id != no_parcel) {
+      parcels_[id] = {};
+      unused_.push_back(id);
+    }
   }
 
  private:

@@ -1,7 +1,6 @@
 #include <simgrid/s4u/Actor.hpp>
 #include <simgrid/s4u/Engine.hpp>
 #include <simgrid/version.h>
-#include <xbt/config.h>
 
 #include <wavescale/engine/smpi/settings.hpp>
 #include <wavescale/engine/smpi/smpi.hpp>
@@ -21,7 +20,6 @@ void configure(const Machine& machine, bool eager_sends) {
   for (const std::string& setting : simgrid_mpi_settings(machine.platform().mpi, eager_sends)) {
     s4u::Engine::set_config(setting);
   }
-  s4u::Engine::set_config("smpi/test:0");
   s4u::Engine::set_config("smpi/wtime:0");
   s4u::Engine::set_config("contexts/stack-size:256");  // KiB
   if (machine.ranks() > most_guarded_stacks) {
@@ -72,10 +70,6 @@ Simulated simulate_smpi(const Machine& machine, bool eager_sends, const RankProg
     std::rethrow_exception(failure);
   }
   return simulated;
-}
-
-bool smpi_sends_eagerly() {
-  return sg_cfg_get_int("smpi/send-is-detached-thresh") > 0;
 }
 
 std::string simgrid_version() {

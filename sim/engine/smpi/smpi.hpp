@@ -16,11 +16,6 @@ Simulated simulate_smpi(const Machine& machine, bool eager_sends, const RankProg
 /// InputError.
 XmlPlatform read_simgrid_xml(const std::filesystem::path& file);
 
-/// Under `smpirun`: throws InputError unless its network is the machine's, whose storage and name the run
-/// will use.
-void check_launched_on(const Machine& machine);
-bool smpi_sends_eagerly();
-
 std::string simgrid_version();
 
 }  // namespace wavescale

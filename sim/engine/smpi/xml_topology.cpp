@@ -2,7 +2,6 @@
 #include <cstring>
 #include <unordered_map>
 
-#include <simgrid/s4u/Actor.hpp>
 #include <simgrid/s4u/Engine.hpp>
 #include <simgrid/s4u/Host.hpp>
 #include <simgrid/s4u/Link.hpp>
@@ -27,14 +26,6 @@ std::vector<s4u::Link*> links_between(const s4u::Host* from, const s4u::Host* to
     throw InputError("platform: there are no links from {} to {}", from->get_name(), to->get_name());
   }
   return links;
-}
-
-LinkCost path_cost_between(const s4u::Host* from, const s4u::Host* to) {
-  LinkCost cost;
-  for (const s4u::Link* link : links_between(from, to)) {
-    cost = cost.then(cost_of(link));
-  }
-  return cost;
 }
 
 class XmlTopology final : public Topology {
@@ -81,31 +72,20 @@ class XmlTopology final : public Topology {
 
 }  // namespace
 
+LinkCost path_cost_between(const s4u::Host* from, const s4u::Host* to) {
+  LinkCost cost;
+  for (const s4u::Link* link : links_between(from, to)) {
+    cost = cost.then(cost_of(link));
+  }
+  return cost;
+}
+
 std::vector<s4u::Host*> loaded_hosts() {
   std::vector<s4u::Host*> hosts = simgrid_engine().get_all_hosts();
   std::ranges::sort(hosts, [](const s4u::Host* one, const s4u::Host* other) {
     return strverscmp(one->get_cname(), other->get_cname()) < 0;
   });
   return hosts;
-}
-
-void check_launched_on(const Machine& machine) {
-  const s4u::Host* first = s4u::this_actor::get_host();
-  const int last_node = machine.node_of(machine.ranks() - 1);
-  const s4u::Host* last = simgrid_engine().host_by_name_or_null(fmt::format("n{}", last_node));
-  if (!machine.topology().has_graph()) {
-    return;
-  }
-  const LinkCost expected = machine.node_of(0) == last_node
-                                ? machine.platform().node.memory
-                                : machine.topology().path_cost(machine.node_of(0), last_node);
-  const LinkCost found = last ? path_cost_between(first, last) : LinkCost();
-  if (std::abs(found.bandwidth / expected.bandwidth - 1) > 1e-6) {
-    throw InputError(
-        "platform: the config has {0}, and smpirun was given another; start it with the files of `wavescale "
-        "platform export {0} --ranks {1}`, or name smpirun's XML file as the platform",
-        machine.platform().name, machine.ranks());
-  }
 }
 
 XmlPlatform read_simgrid_xml(const std::filesystem::path& file) {
