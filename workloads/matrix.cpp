@@ -1,5 +1,7 @@
-// Plays measured loads, with a halo exchange and an allreduce in each step.
+// Plays measured loads. The file does not say who talked to whom, so each step ends with a halo exchange
+// around a ring, and an allreduce.
 #include <algorithm>
+#include <numeric>
 
 #include <wavescale/base/text.hpp>
 #include <wavescale/comm/collectives.hpp>
@@ -11,6 +13,9 @@
 
 namespace wavescale {
 namespace {
+
+constexpr double day_s = 86'400;
+constexpr double longest_run_s = 20 * day_s;  // the event engine's clock ends at 26
 
 struct Measured {
   std::vector<std::string> regions;
@@ -59,11 +64,18 @@ class MatrixWorkload final : public Workload {
         halo_bytes_(
             static_cast<std::uint64_t>(options.quantity("halo", Dimension::size, message_size_limits, 1024))),
         allreduce_every_(options.count("allreduce_every", interval_limits, 1)),
-        jitter_(options, scale.seed),
-        grid_(factor_into_box(ranks())) {}
+        jitter_(options, scale.seed) {
+    if (const double seconds = least_duration(); seconds > longest_run_s) {
+      options.refuse(
+          "unit",
+          fmt::format("at {} for each unit of load the run would last {:.3g} days, and the limit is "
+                      R"({:g}; give a shorter one, such as "1us")",
+                      format_quantity(unit_, Dimension::time), seconds / day_s, longest_run_s / day_s));
+    }
+  }
 
   Appetite appetite() const override {
-    return {.messages_per_step = 6,
+    return {.messages_per_step = 2,
             .allreduces_per_step = times_per_step(allreduce_every_),
             .message_bytes = static_cast<double>(halo_bytes_)};
   }
@@ -85,11 +97,12 @@ class MatrixWorkload final : public Workload {
   }
 
   Task<> run(Comm& comm, LoadLog& log) override {
+    const Box ring{ranks(), 1, 1};
     for (int step = 0; step < steps(); ++step) {
       for (int region = 0; region < std::ssize(regions()); ++region) {
         co_await log.work(comm, region, step, load_of(comm.rank(), region, step), unit_);
       }
-      co_await exchange_halos(comm, grid_, halo_bytes_);
+      co_await exchange_halos(comm, ring, halo_bytes_);
       if (is_due(step, allreduce_every_)) {
         co_await allreduce_bytes(comm, sizeof(double));
       }
@@ -97,6 +110,20 @@ class MatrixWorkload final : public Workload {
   }
 
  private:
+  /// Each step takes as long as its slowest rank.
+  double least_duration() const {
+    std::vector<double> slowest(static_cast<std::size_t>(std::min(steps(), measured_.steps())));
+    for (const Matrix& loads : measured_.loads) {
+      for (std::size_t rank = 0; rank < std::min(loads.ranks(), static_cast<std::size_t>(ranks())); ++rank) {
+        std::ranges::transform(slowest, loads.row(rank), slowest.begin(), [](double most, double load) {
+          return std::isfinite(load) ? std::max(most, load) : most;
+        });
+      }
+    }
+    return std::reduce(slowest.begin(), slowest.end()) * unit_ * steps() /
+           static_cast<double>(slowest.size());
+  }
+
   int row_of(int rank) const {
     const bool stretched = !tiled_ && ranks() > measured_.ranks();
     return stretched ? static_cast<int>(std::int64_t{rank} * measured_.ranks() / ranks())
@@ -118,7 +145,6 @@ class MatrixWorkload final : public Workload {
   std::uint64_t halo_bytes_;
   int allreduce_every_;
   Jitter jitter_;
-  Box grid_;
 };
 
 }  // namespace

@@ -74,7 +74,12 @@ int run_launched(int argc, char** argv) {
     const Collected all =
         run_and_collect(comm, config, RunFolder::staging_of(arguments.out, owner), progress);
     others_wait = false;
-    const Provenance provenance{&config, plan, nullptr, {"mpi", mpi_version()}};
+    const Provenance provenance{
+        &config,
+        plan,
+        nullptr,
+        {"mpi", mpi_version()},
+        {"the times are measured on real MPI, and the files were not flushed to disk"}};
     return folder ? arguments.report(
                         folder->conclude(all.loads, all.times, all.messages, provenance, progress), config)
                   : Exit::done;

@@ -19,6 +19,11 @@ std::string as_count(const Json& count) {
   return format_count(count.get<std::uint64_t>());
 }
 
+std::string as_share(double overhead) {
+  return overhead < 2 ? fmt::format("{:.3g}% of the application", 100 * overhead)
+                      : fmt::format("{:.1f} times the application", overhead);
+}
+
 void print_heading(const Json& result) {
   fmt::print("{} on {} ranks for {} steps", result["config"]["workload"]["kind"].get<std::string>(),
              as_count(result["ranks"]), as_count(result["steps"]));
@@ -40,9 +45,7 @@ void print_heading(const Json& result) {
 void print_costs(const Json& result) {
   const Json& times = result["simulated"];
   const Json& data = result["data"];
-  const std::string share = times["overhead"].is_null() ? ""
-                                                        : fmt::format("{:.3g}% of the application",
-                                                                      100 * times["overhead"].get<double>());
+  const std::string share = times["overhead"].is_null() ? "" : as_share(times["overhead"].get<double>());
   fmt::print("  application  {}\n", as_time(times["app_s"]));
   fmt::print("  compression  {:<11} {}\n", as_time(times["compress_s"]), share);
   fmt::print("  raw dump     {:<11} with a file for each rank; {} to one shared file\n",

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <wavescale/cli/run_arguments.hpp>
+#include <wavescale/engine/smpi/launch.hpp>
 #include <wavescale/engine/smpi/smpi.hpp>
 #include <wavescale/engine/smpi/smpi_comm.hpp>
 #include <wavescale/study/run_folder.hpp>
@@ -26,9 +27,11 @@ void take_part(Job job) {
 Exit lead(const RunArguments& arguments, int ranks, bool& shared) {
   const RunConfig config = load_run_config(arguments.config, arguments.changes, {read_simgrid_xml, ranks});
   Plan plan = plan_run(config, Engine::smpi);
-  plan.eager_sends = smpi_sends_eagerly();
+  plan.eager_sends = launched_with_eager_sends();
+  check_memory(plan);
   const Machine machine(config.platform, ranks, config.placement);
-  check_launched_on(machine);
+  const Provenance provenance{
+      &config, plan, &machine, {"simgrid", simgrid_version()}, launch_differences(machine)};
   const RunFolder folder(arguments.out, getpid());
   Progress progress;
   Experiment experiment(config, {0, static_cast<std::size_t>(ranks)}, folder.staging(), progress);
@@ -49,7 +52,6 @@ Exit lead(const RunArguments& arguments, int ranks, bool& shared) {
   };
   shared = true;
   take_part(&job);
-  const Provenance provenance{&config, plan, &machine, {"simgrid", simgrid_version()}};
   return arguments.report(
       folder.conclude(experiment.log(), experiment.times(), messages, provenance, progress), config);
 }

@@ -5,11 +5,12 @@
 namespace wavescale {
 namespace {
 
-// SMPI delivers 20 to 50 thousand messages a second. With eager sends each one also costs a search of all
-// that are in flight, which are about as many as the ranks.
+// SMPI delivers some 30 thousand messages a second at best. Each can also cost a pass over all that are in
+// flight, which are about as many as the ranks: at 30 ns each if sends are eager, and at up to 2 us if links
+// are congested.
 constexpr double quick_smpi_messages = 100'000;
-constexpr int quick_smpi_ranks = 1024;
-constexpr double most_eager_search = 2e10;  // messages times ranks
+constexpr double quick_smpi_passes = 5e6;  // messages times ranks
+constexpr double most_eager_passes = 5e9;
 
 std::vector<std::string> routing_names() {
   return {"deterministic", "adaptive"};
@@ -57,13 +58,13 @@ EngineChoice choose_engine(const EngineRequest& request, int ranks, double messa
     throw InputError("engine: real MPI is started with `mpirun -n {} wavescale-mpi CONFIG --out DIR`", ranks);
   }
   const bool smpi_can = request.network.contention && request.network.routing == Routing::deterministic;
-  const bool smpi_is_quick = messages <= quick_smpi_messages && ranks <= quick_smpi_ranks;
+  const bool smpi_is_quick = messages <= quick_smpi_messages && messages * ranks <= quick_smpi_passes;
   const Engine automatic =
       smpi_can && (smpi_is_quick || request.eager_sends == false) ? Engine::smpi : Engine::loggp;
   const Engine engine = launched_under.value_or(request.engine.value_or(automatic));
   check_engine(request, engine);
   return {engine, request.network,
-          request.eager_sends.value_or(engine != Engine::smpi || messages * ranks <= most_eager_search)};
+          request.eager_sends.value_or(engine != Engine::smpi || messages * ranks <= most_eager_passes)};
 }
 
 Json network_json(const EngineChoice& choice) {

@@ -60,8 +60,8 @@ void add_figures(const Measurements& measured, Json& result) {
 std::vector<std::string> notes_on(const Provenance& provenance) {
   const RunConfig& config = *provenance.config;
   std::vector<std::string> notes = config.workload->notes();
+  notes.insert(notes.end(), provenance.notes.begin(), provenance.notes.end());
   if (provenance.machine == nullptr) {
-    notes.emplace_back("the times are measured on real MPI, and the files were not flushed to disk");
     return notes;
   }
   const Platform& platform = config.platform;

@@ -37,6 +37,8 @@ struct Provenance {
   const Machine* machine = nullptr;
   /// Of the library that carried the messages, such as {"simgrid", "3.32"}.
   std::pair<std::string, std::string> library;
+  /// Beside those that follow from the config.
+  std::vector<std::string> notes;
 };
 
 /// The content of result.json.

@@ -41,9 +41,9 @@ class Amr final : public Workload {
         allreduce_every_(options.count("allreduce_every", interval_limits, 1)),
         jitter_(options, scale.seed) {
     const double roots = options.number("roots_per_rank", {1, 4096}, 1) * ranks();
-    const double side = options.count("block_cells", {2, 128}, 16);
-    const double cell_bytes = sizeof(double) * static_cast<double>(options.count("variables", {1, 64}, 8));
-    const double cell_seconds = options.number("cell_flops", {0, 1e9}, 20'000) / scale.core_speed;
+    const double side = options.count("block_cells", {2, 128}, 8);
+    const double cell_bytes = sizeof(double) * static_cast<double>(options.count("variables", {1, 64}, 5));
+    const double cell_seconds = options.number("cell_flops", {0, 1e9}, 100'000) / scale.core_speed;
     quarter_face_bytes_ = static_cast<std::uint64_t>(side * side / 4 * cell_bytes);
     block_bytes_ = static_cast<std::uint64_t>(side * side * side * cell_bytes);
     quarter_face_seconds_ = side * side / 4 * cell_seconds * ghost_cell_cost;
@@ -73,6 +73,7 @@ class Amr final : public Workload {
     const int rank = comm.rank();
     const Epoch* epoch = nullptr;
     Share mine;
+    ++running_;
     for (int step = 0; step < steps(); ++step) {
       if (is_due(step, regrid_every_)) {
         co_await allreduce_bytes(comm,
@@ -84,18 +85,29 @@ class Amr final : public Workload {
             block_seconds_ * (mine.blocks * inspected_cell_cost + mine.blocks_changed * changed_cell_cost));
         co_await exchange(comm, regrid, epoch->arrivals.of(rank), epoch->departures.of(rank), block_bytes_);
       }
+      co_await work(comm, log, stencil, step, block_seconds_ * mine.blocks);
       co_await work(comm, log, ghosts, step, quarter_face_seconds_ * mine.quarter_faces);
       co_await exchange(comm, ghosts, epoch->neighbours.of(rank), epoch->neighbours.of(rank),
                         quarter_face_bytes_);
-      co_await work(comm, log, stencil, step, block_seconds_ * mine.blocks);
       if (is_due(step, allreduce_every_)) {
         co_await allreduce_bytes(comm, sizeof(double));  // the next time step
       }
+    }
+    if (--running_ == 0) {
+      shared_.reset();  // the codec needs the memory
     }
   }
 
  private:
   enum Region : std::uint8_t { stencil, ghosts, regrid };
+
+  /// Among the ranks of this process, while any of them runs.
+  struct Shared {
+    std::vector<int> root_order;
+    Partition partition;
+    Epoch epoch;
+    int step = -1;
+  };
 
   static Task<> exchange(Comm& comm, int tag, std::span<const Transfer> incoming,
                          std::span<const Transfer> outgoing, std::uint64_t unit_bytes) {
@@ -132,20 +144,21 @@ class Amr final : public Workload {
   /// The first rank to reach a regrid builds the mesh for all in this process. It comes from an allreduce, so
   /// every rank is done with the epoch before.
   const Epoch& epoch_from(int step) {
-    if (step == 0 && epoch_step_ != 0) {
-      root_order_ = hilbert_order(roots_);
-      partition_.emplace(ranks(), root_order_.size(), levels_);
+    if (!shared_) {
+      const std::vector<int> order = hilbert_order(roots_);
+      shared_.emplace(Shared{order, Partition(ranks(), order.size(), levels_)});
     }
-    if (step != std::exchange(epoch_step_, step)) {
+    if (step != std::exchange(shared_->step, step)) {
       std::vector<Shell> shells;
       shells.reserve(fronts_.size());
       for (const Front& front : fronts_) {
         shells.push_back(front.at(step, domain()));
       }
-      epoch_ = {};
-      epoch_ = partition_->adopt(Mesh(roots_, root_order_, levels_, shells), is_due(step, rebalance_every_));
+      shared_->epoch = {};
+      shared_->epoch = shared_->partition.adopt(Mesh(roots_, shared_->root_order, levels_, shells),
+                                                is_due(step, rebalance_every_));
     }
-    return epoch_;
+    return shared_->epoch;
   }
 
   int levels_;
@@ -160,10 +173,8 @@ class Amr final : public Workload {
   double quarter_face_seconds_ = 0;
   double block_seconds_ = 0;
 
-  std::vector<int> root_order_;
-  std::optional<Partition> partition_;
-  Epoch epoch_;
-  int epoch_step_ = -1;
+  std::optional<Shared> shared_;
+  int running_ = 0;
 };
 
 }  // namespace
