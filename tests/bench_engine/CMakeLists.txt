@@ -1,0 +1,6 @@
+wavescale_benchmark(message_rate message_rate.cpp LINK wavescale::study)
+wavescale_benchmark(published published.cpp LINK wavescale::engine)
+wavescale_benchmark(scale scale.cpp LINK wavescale::options)
+wavescale_benchmark(validation validation.cpp LINK wavescale::options)
+add_dependencies(scale_bench wavescale)
+add_dependencies(validation_bench wavescale)

@@ -1,0 +1,1 @@
+wavescale_test(platform platform_test.cpp topology_test.cpp LINK wavescale::platform)
