@@ -26,9 +26,9 @@ struct WorkCost {
 /// The costs on the reference core, as `./dev bench work` fits them. docs/archives.md has the method and the
 /// hardware.
 constexpr WorkCost reference_cost(const Settings& settings) {
-  constexpr WorkCost zerotrees{0.77e-9, 3.5e-9, 9.6e-9};
+  constexpr WorkCost zerotrees{0.75e-9, 2.6e-9, 6.7e-9};
   constexpr std::array<WorkCost, 3> by_preset{
-      {{1.9e-9, 9.5e-9, 4.9e-9}, {0.98e-9, 9.2e-9, 5.7e-9}, {5.4e-9, 0, 3.2e-9}}};
+      {{0.48e-9, 0, 5.2e-9}, {0.32e-9, 7.0e-9, 5.8e-9}, {0.48e-9, 7.9e-9, 4.4e-9}}};
   return settings.scheme == Scheme::ezw ? zerotrees : by_preset.at(static_cast<std::size_t>(settings.preset));
 }
 

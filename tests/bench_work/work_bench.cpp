@@ -18,7 +18,7 @@ using namespace wavescale;
 
 namespace {
 
-constexpr int repeats = 3;
+constexpr int repeats = 9;
 
 struct Timing {
   Work work;
