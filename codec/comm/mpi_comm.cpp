@@ -105,11 +105,14 @@ Comm::Operation MpiComm::irecv(int peer, int tag, Incoming message, Request& req
   return proceed();
 }
 
-Comm::Operation MpiComm::wait(Request& request) {
-  std::vector<MPI_Request>& handles = batch_of(request).handles;
+void MpiComm::wait_for_all(std::span<MPI_Request> handles) {
   if (!handles.empty()) {
     check(MPI_Waitall(static_cast<int>(handles.size()), handles.data(), MPI_STATUSES_IGNORE));
   }
+}
+
+Comm::Operation MpiComm::wait(Request& request) {
+  wait_for_all(batch_of(request).handles);
   retire(request);
   return proceed();
 }

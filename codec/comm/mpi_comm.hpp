@@ -52,6 +52,7 @@ class MpiComm : public Comm {
 
   /// Memory whose content nobody reads, good until the batch is complete.
   virtual std::byte* scratch(Batch& batch, std::uint64_t size);
+  virtual void wait_for_all(std::span<MPI_Request> handles);
 
  private:
   Batch& batch_of(Request& request);

@@ -35,7 +35,7 @@ Exit lead(const RunArguments& arguments, int ranks, bool& shared) {
   const RunFolder folder(arguments.out, getpid());
   Progress progress;
   Experiment experiment(config, {0, static_cast<std::size_t>(ranks)}, folder.staging(), progress);
-  SmpiWorld world(machine);
+  SmpiWorld world(machine, plan.eager_sends);
   std::uint64_t messages = 0;
 
   const std::function<void()> job = [&] {

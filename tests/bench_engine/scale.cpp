@@ -18,7 +18,7 @@ struct Case {
   std::string_view target;
 };
 
-constexpr auto cases = std::to_array<Case>({{"loggp", 104'858, 64, false, "a 15th of the next, or more"},
+constexpr auto cases = std::to_array<Case>({{"loggp", 104'858, 64, false, ""},
                                             {"loggp", 1 << 20, 64, false, "300 s, 6 GiB"},
                                             {"loggp", 1 << 20, 64, true, "900 s, 6 GiB"},
                                             {"loggp", 1 << 20, 32, true, "600 s, 12 GiB"},
@@ -27,7 +27,8 @@ constexpr auto cases = std::to_array<Case>({{"loggp", 104'858, 64, false, "a 15t
                                             {"smpi", 16'384, 16, true, "300 s"},
                                             {"smpi", 131'072, 8, true, "900 s"}});
 
-void measure(const Case& run, std::size_t number) {
+/// Returns the wall time.
+double measure(const Case& run, std::size_t number) {
   const test::ScratchDir folder;
   const auto result = test::result_of(
       folder,
@@ -43,6 +44,7 @@ void measure(const Case& run, std::size_t number) {
              format_quantity(result["host"]["peak_rss_bytes"], Dimension::size),
              format_quantity(plan["estimate"]["memory_bytes"], Dimension::size), run.target);
   std::fflush(stdout);
+  return result["host"]["wall_s"];
 }
 
 }  // namespace
@@ -53,10 +55,15 @@ int main(int argc, char** argv) try {
       "\n| | engine | ranks | steps | contention | messages | wall s | CPU s | memory | estimated | target "
       "|\n"
       "| --- | --- | --- | --- | --- | --- | --- | --- | --- | --- | --- |\n");
+  std::map<std::size_t, double> wall_s;
   for (std::size_t number = 1; number <= cases.size(); ++number) {
     if (chosen.empty() || std::ranges::count(chosen, std::to_string(number)) > 0) {
-      measure(cases[number - 1], number);
+      wall_s[number] = measure(cases[number - 1], number);
     }
+  }
+  if (wall_s.contains(1) && wall_s.contains(2)) {
+    fmt::print("\nTen times the ranks take {:.1f} times the time. Target: at most 15.\n",
+               wall_s[2] / wall_s[1]);
   }
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);

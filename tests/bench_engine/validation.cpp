@@ -15,6 +15,7 @@ struct Case {
   std::string_view workload;
   std::vector<int> ranks;
   int steps;
+  std::string_view placement = "block";
 };
 
 std::vector<Case> cases() {
@@ -24,7 +25,8 @@ std::vector<Case> cases() {
       {"amr, rebalanced", R"({"kind": "amr", "regrid_every": 1, "rebalance_every": 1})", both, 2},
       {"synthetic", R"({"kind": "synthetic"})", both, 1},
       {"matrix", R"({"kind": "matrix", "file": "wave.csv"})", both, 2},
-      {"amr, no compute", R"({"kind": "amr", "cell_flops": 0})", both, 1},
+      {"amr, no compute", R"({"kind": "amr", "cell_flops": 0})", {512}, 1},
+      {"amr, no compute, placed on a curve", R"({"kind": "amr", "cell_flops": 0})", both, 1, "curve"},
       {"amr, rebalanced, no compute",
        R"({"kind": "amr", "regrid_every": 1, "rebalance_every": 1, "cell_flops": 0})",
        {512},
@@ -45,9 +47,9 @@ double gap_percent(const nlohmann::json& smpi, const nlohmann::json& loggp, cons
 void measure(const Case& run, std::string_view platform, int ranks, std::string_view label) {
   const test::ScratchDir folder;
   std::filesystem::copy(test::source_dir() / "configs/regression/wave.csv", folder.path());
-  const std::string config =
-      fmt::format(R"({{"platform": "{}", "ranks": {}, "steps": {}, "eager_sends": true, "workload": {}}})",
-                  platform, ranks, run.steps, run.workload);
+  const std::string config = fmt::format(
+      R"({{"platform": "{}", "ranks": {}, "steps": {}, "placement": "{}", "eager_sends": true, "workload": {}}})",
+      platform, ranks, run.steps, run.placement, run.workload);
   const auto smpi = test::result_of(folder, config, "--set engine=smpi");
   const auto loggp = test::result_of(folder, config, "--set engine=loggp");
   fmt::print("| {} | {} | {:+.1f}% | {:+.1f}% | {:.0f} |\n", label,

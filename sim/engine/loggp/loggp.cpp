@@ -105,16 +105,21 @@ class alignas(cache_line) PlatformRank final : public EventRank {
     switch (event.kind) {
       case Event::Kind::eager:
       case Event::Kind::offer:
-        return take_message(event);
+        take_message(event);
+        break;
       case Event::Kind::accepted:
-        return transfer_accepted(event);
+        transfer_accepted(event);
+        break;
       case Event::Kind::turn:
-        return look_at_watched();
+        look_at_watched();
+        break;
       case Event::Kind::meeting_over:
-        return leave_meeting();
+        leave_meeting();
+        break;
       case Event::Kind::write:
         cpu_ = std::max(cpu_, to_ticks(world().file_system.write(rank(), writing_bytes_, to_seconds(cpu_))));
-        return go_on();
+        go_on();
+        break;
     }
   }
 

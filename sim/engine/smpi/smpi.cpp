@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <simgrid/s4u/Actor.hpp>
 #include <simgrid/s4u/Engine.hpp>
 #include <simgrid/version.h>
@@ -13,6 +14,7 @@ namespace {
 namespace s4u = simgrid::s4u;
 
 constexpr const char* instance = "wavescale";
+constexpr int stack_kibibytes = 256;
 /// Each guard page splits a mapping, and Linux allows a process 65,530.
 constexpr int most_guarded_stacks = 16384;
 
@@ -21,9 +23,12 @@ void configure(const Machine& machine, bool eager_sends) {
     s4u::Engine::set_config(setting);
   }
   s4u::Engine::set_config("smpi/wtime:0");
-  s4u::Engine::set_config("contexts/stack-size:256");  // KiB
+  s4u::Engine::set_config("contexts/stack-size", stack_kibibytes);
   if (machine.ranks() > most_guarded_stacks) {
     s4u::Engine::set_config("contexts/guard-size:0");
+    // Unguarded stacks come from calloc, which leaves their pages untouched only if it maps them afresh.
+    mallopt(M_MMAP_THRESHOLD, stack_kibibytes * 1024);
+    mallopt(M_MMAP_MAX, INT32_MAX);
   }
 }
 
@@ -36,7 +41,7 @@ Simulated simulate_smpi(const Machine& machine, bool eager_sends, const RankProg
   SMPI_init();
   SMPI_app_instance_register(instance, nullptr, machine.ranks());
 
-  SmpiWorld world(machine);
+  SmpiWorld world(machine, eager_sends);
   Simulated simulated{.finish_s = std::vector<double>(static_cast<std::size_t>(machine.ranks()))};
   std::exception_ptr failure;
   const auto run_rank = [&] {

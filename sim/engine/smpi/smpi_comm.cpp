@@ -1,3 +1,5 @@
+#include <bit>
+
 #include <simgrid/s4u/Actor.hpp>
 #include <simgrid/s4u/Engine.hpp>
 
@@ -6,11 +8,31 @@
 
 namespace wavescale {
 
-SmpiWorld::SmpiWorld(const Machine& simulated)
+SmpiWorld::SmpiWorld(const Machine& simulated, bool sends_eagerly)
     : machine(&simulated),
+      eager_sends(sends_eagerly),
       file_system(simulated),
-      meeting(simgrid::s4u::Barrier::create(static_cast<unsigned>(simulated.ranks()))),
-      scratch(new std::byte[max_message_bytes]) {}
+      meeting(simgrid::s4u::Barrier::create(static_cast<unsigned>(simulated.ranks()))) {}
+
+std::byte* SmpiComm::scratch(Batch& /*batch*/, std::uint64_t size) {
+  std::vector<Bytes>& buffers = world_->scratch;
+  if (buffers.empty() || buffers.back().size() < size) {
+    buffers.emplace_back(std::bit_ceil(size));
+  }
+  return buffers.back().data();
+}
+
+/// SMPI's MPI_Waitall is quadratic in its requests. Without eager sends, completing one takes no time, so
+/// waiting for each in turn ends at the same moment.
+void SmpiComm::wait_for_all(std::span<MPI_Request> handles) {
+  if (world_->eager_sends) {
+    MpiComm::wait_for_all(handles);
+    return;
+  }
+  for (MPI_Request& handle : handles) {
+    MPI_Wait(&handle, MPI_STATUS_IGNORE);
+  }
+}
 
 Comm::Operation SmpiComm::compute(double seconds) {
   if (seconds > 0) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <memory>
+#include <vector>
 
 #include <simgrid/forward.h>
 #include <simgrid/s4u/Barrier.hpp>
@@ -12,13 +12,14 @@ namespace wavescale {
 
 /// What SMPI has no model of. All ranks share one, as they share the process.
 struct SmpiWorld {
-  explicit SmpiWorld(const Machine& simulated);
+  SmpiWorld(const Machine& simulated, bool sends_eagerly);
 
   const Machine* machine;
+  bool eager_sends;
   FileSystem file_system;
   simgrid::s4u::BarrierPtr meeting;
-  /// One buffer serves every message that has only a size. Its pages exist only once they are touched.
-  std::unique_ptr<std::byte[]> scratch;  // NOLINT(modernize-avoid-c-arrays): a vector would touch them all
+  /// The last buffer serves every message that has only a size. Shorter ones may still be in use.
+  std::vector<Bytes> scratch;
 };
 
 /// Messages go through SMPI; time, storage and the collective networks are simulated beside it.
@@ -35,7 +36,8 @@ class SmpiComm final : public MpiComm {
   Operation align() override;
 
  private:
-  std::byte* scratch(Batch& /*batch*/, std::uint64_t /*size*/) override { return world_->scratch.get(); }
+  std::byte* scratch(Batch& batch, std::uint64_t size) override;
+  void wait_for_all(std::span<MPI_Request> handles) override;
 
   SmpiWorld* world_;
 };

@@ -86,7 +86,8 @@ std::vector<s4u::Host*> simgrid_hosts(const Machine& machine) {
   if (simgrid_engine().get_netzone_root() != nullptr) {
     return loaded_hosts();
   }
-  return (new TopologyZone(machine))->hosts;  // the engine owns its zones
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the engine owns its zones
+  return (new TopologyZone(machine))->hosts;
 }
 
 }  // namespace wavescale
