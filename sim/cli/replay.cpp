@@ -60,7 +60,8 @@ Exit replay(const Arguments& arguments) {
   } else {
     const Machine machine = arguments.place(arguments.read(), std::ssize(schedule.ranks));
     const EngineChoice choice =
-        choose_engine(arguments.request(), machine.ranks(), static_cast<double>(schedule.messages));
+        choose_engine(arguments.request(), machine.ranks(), static_cast<double>(schedule.messages),
+                      machine.topology().link_ids());
     simulated = simulate(machine, choice, program);
     result = {{"engine", name_of(choice.engine)}, {"network", network_json(choice)}};
   }

@@ -8,8 +8,8 @@ namespace {
 // SMPI delivers some 30 thousand messages a second at best. Each can also cost a pass over all that are in
 // flight, which are about as many as the ranks: at 30 ns each if sends are eager, and at up to 2 us if links
 // are congested.
-constexpr double quick_smpi_messages = 100'000;
-constexpr double quick_smpi_passes = 5e6;  // messages times ranks
+constexpr double quick_smpi_messages = 100'000;  // making a link counts as one
+constexpr double quick_smpi_passes = 5e6;        // messages times ranks
 constexpr double most_eager_passes = 5e9;
 
 std::vector<std::string> routing_names() {
@@ -52,13 +52,13 @@ EngineRequest read_engine_request(const Options& options) {
   return request;
 }
 
-EngineChoice choose_engine(const EngineRequest& request, int ranks, double messages,
+EngineChoice choose_engine(const EngineRequest& request, int ranks, double messages, double links,
                            std::optional<Engine> launched_under) {
   if (request.engine == Engine::mpi && !launched_under) {
     throw InputError("engine: real MPI is started with `mpirun -n {} wavescale-mpi CONFIG --out DIR`", ranks);
   }
   const bool smpi_can = request.network.contention && request.network.routing == Routing::deterministic;
-  const bool smpi_is_quick = messages <= quick_smpi_messages && messages * ranks <= quick_smpi_passes;
+  const bool smpi_is_quick = messages + links <= quick_smpi_messages && messages * ranks <= quick_smpi_passes;
   const Engine automatic =
       smpi_can && (smpi_is_quick || request.eager_sends == false) ? Engine::smpi : Engine::loggp;
   const Engine engine = launched_under.value_or(request.engine.value_or(automatic));

@@ -32,7 +32,7 @@ struct EngineChoice {
 
 /// For a job of this size. `launched_under` is the engine of the launcher that started this program, if one
 /// did. Throws InputError for what the engine cannot do.
-EngineChoice choose_engine(const EngineRequest& request, int ranks, double messages,
+EngineChoice choose_engine(const EngineRequest& request, int ranks, double messages, double links,
                            std::optional<Engine> launched_under = {});
 
 /// How the network was simulated, as results state it.

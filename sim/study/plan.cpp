@@ -9,9 +9,9 @@ namespace {
 // Bytes, fitted to the peaks that docs/engines.md lists.
 constexpr double program_bytes = 40e6;
 constexpr double loggp_rank_bytes = 1300;
-constexpr double loggp_node_bytes = 100;
-constexpr double smpi_rank_bytes = 60e3;
-constexpr double smpi_node_bytes = 7e3;
+constexpr double loggp_link_bytes = 16;
+constexpr double smpi_rank_bytes = 22e3;
+constexpr double smpi_link_bytes = 1200;
 constexpr double smpi_peer_bytes = 400;  // SMPI counts the messages between each pair of ranks
 
 double messages_of(const RunConfig& config) {
@@ -23,24 +23,30 @@ double messages_of(const RunConfig& config) {
   return workload.ranks() * (workload.steps() * per_step + static_cast<double>(workload.regions().size()));
 }
 
+/// A platform of fixed size may have far more than its ranks need.
+double links_of(const RunConfig& config) {
+  return config.platform.topology((config.workload->ranks() - 1) / config.platform.node.ranks + 1)
+      ->link_ids();
+}
+
 double memory_of(const RunConfig& config, const Plan& plan) {
   const Workload& workload = *config.workload;
   const Appetite appetite = workload.appetite();
   const double ranks = workload.ranks();
-  const double nodes = ranks / config.platform.node.ranks;
+  const double links = links_of(config);
   const double loads =
       sizeof(double) * ranks * workload.steps() * static_cast<double>(workload.regions().size());
   // The codec's ranks gather a copy of the loads, and the paper's scheme transforms a third.
   const double data = loads * (config.codec.scheme == Scheme::ezw ? 3 : 2) + ranks * appetite.state_bytes;
   if (plan.engine == Engine::loggp) {
     return program_bytes + data + ranks * loggp_rank_bytes +
-           (plan.network.contention ? nodes * loggp_node_bytes : 0);
+           (plan.network.contention ? links * loggp_link_bytes : 0);
   }
   if (plan.engine == Engine::smpi) {
     const double eager_bytes =
         std::min(appetite.message_bytes, static_cast<double>(config.platform.mpi.eager_limit));
     const double buffered = plan.eager_sends ? eager_bytes * std::min(appetite.messages_per_step, 10.0) : 0;
-    return program_bytes + data + nodes * smpi_node_bytes +
+    return program_bytes + data + links * smpi_link_bytes +
            ranks * (smpi_rank_bytes + buffered + smpi_peer_bytes * appetite.messages_per_step);
   }
   return program_bytes + data;
@@ -50,7 +56,9 @@ double memory_of(const RunConfig& config, const Plan& plan) {
 
 Plan plan_run(const RunConfig& config, std::optional<Engine> launched_under) {
   const double messages = messages_of(config);
-  Plan plan{choose_engine(config.engine, config.workload->ranks(), messages, launched_under), messages};
+  Plan plan{
+      choose_engine(config.engine, config.workload->ranks(), messages, links_of(config), launched_under),
+      messages};
   plan.memory_bytes = memory_of(config, plan);
   return plan;
 }

@@ -79,6 +79,7 @@ TEST_CASE("--set replaces a bound, and changes a platform that was given by name
 TEST_CASE("auto takes SMPI while that is quick and can do what is asked") {
   CHECK(plan_run(config_of(least)).engine == Engine::smpi);
   CHECK(plan_run(config_of(least, {"ranks=4096"})).engine == Engine::loggp);
+  CHECK(plan_run(config_of(least, {"platform.topology.dimensions=[99,99,99]"})).engine == Engine::loggp);
   CHECK(plan_run(config_of(least, {"contention=false"})).engine == Engine::loggp);
   CHECK(plan_run(config_of(least, {"engine=smpi", "ranks=512"})).eager_sends);
   CHECK_FALSE(plan_run(config_of(least, {"engine=smpi", "ranks=65536"})).eager_sends);

@@ -121,7 +121,7 @@ TopologyBuilder read_graph(const Options& options) {
     links.push_back({static_cast<LinkId>(links.size()), to, from, cost});
   }
 
-  const auto graph = std::make_shared<Graph>(std::move(links), nodes);
+  auto graph = std::make_shared<Graph>(std::move(links), nodes);
   const auto node_hops = std::span(graph->hops_to(0)).first(static_cast<std::size_t>(nodes));
   if (const auto lost = std::ranges::find(node_hops, unreachable); lost != node_hops.end()) {
     options.refuse("links",
