@@ -73,13 +73,30 @@ Json expand(const Json& given, const std::filesystem::path& folder, const std::f
   return expand(parse_config(read_text(folder / file), file.string()), folder, file.parent_path(), depth + 1);
 }
 
-Node read_node(const Options& options, const Node& usual) {
-  return {.ranks = options.count("ranks", {1, 65536}, usual.ranks),
-          .core_speed = options.quantity("core_speed", Dimension::speed, {.min = 1}, usual.core_speed),
-          .codec_slowdown = options.number("codec_slowdown", {0, 1e6}, usual.codec_slowdown),
-          .memory = {
-              options.quantity("latency", Dimension::time, latency_limits, usual.memory.latency),
-              options.quantity("bandwidth", Dimension::bandwidth, bandwidth_limits, usual.memory.bandwidth)}};
+/// SimGrid aborts on a missing route, and `path_cost` throws. All pairs of a large machine would take too
+/// long.
+void check_routes(const Topology& topology, int nodes) {
+  for (int from = 0; from < std::min(nodes, 1 + (1 << 16) / nodes); ++from) {
+    for (int to = 0; to < nodes; ++to) {
+      topology.path_cost(from, to);
+      topology.path_cost(to, from);
+    }
+  }
+}
+
+Node read_node(const Options& options, Node node, bool from_xml) {
+  node.ranks = options.count("ranks", {1, 65536}, node.ranks);
+  node.core_speed = options.quantity("core_speed", Dimension::speed, {.min = 1}, node.core_speed);
+  node.codec_slowdown = options.number("codec_slowdown", {0, 1e6}, node.codec_slowdown);
+  if (!from_xml) {
+    node.memory = {
+        options.quantity("latency", Dimension::time, latency_limits, node.memory.latency),
+        options.quantity("bandwidth", Dimension::bandwidth, bandwidth_limits, node.memory.bandwidth)};
+  } else if (options.has("latency") || options.has("bandwidth")) {
+    options.refuse(
+        "", "a SimGrid file routes messages within a node itself; give it a loopback instead of these keys");
+  }
+  return node;
 }
 
 MpiCosts read_mpi(const Options& options) {
@@ -131,11 +148,16 @@ Platform read_platform(const Json& given, const std::filesystem::path& folder, c
                     .node_limit = read_node_count(options, "nodes")};
 
   const Options topology = options.required_object("topology");
-  if (const auto read = topology.pick("kind", topology_kinds).read) {
+  const auto read = topology.pick("kind", topology_kinds).read;
+  const bool from_xml = read == nullptr;
+  if (!from_xml) {
     platform.topology = read(topology);
   } else if (read_xml) {
     const XmlPlatform xml = read_xml(topology.file("file"));
-    platform.topology = [xml](int /*nodes*/) { return xml.topology; };
+    platform.topology = [xml](int nodes) {
+      check_routes(*xml.topology, std::min(nodes, xml.topology->nodes()));
+      return xml.topology;
+    };
     platform.node = xml.node;
     if (const Options node = options.object("node");
         !xml.hosts_alike && !(node.has("ranks") && node.has("core_speed"))) {
@@ -148,7 +170,7 @@ Platform read_platform(const Json& given, const std::filesystem::path& folder, c
     topology.refuse("kind", "this program cannot read SimGrid's XML");
   }
 
-  platform.node = read_node(options.object("node"), platform.node);
+  platform.node = read_node(options.object("node"), platform.node, from_xml);
   platform.mpi = read_mpi(options.object("mpi"));
   platform.collective_network = read_collective_network(options, "collective_network", true);
   platform.barrier_network = read_collective_network(options, "barrier_network", false);

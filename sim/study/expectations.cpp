@@ -34,6 +34,18 @@ Figures figures_of(const Json& result) {
   return figures;
 }
 
+std::string suggest_figure(const std::string& key, std::span<const std::string> known, const Json& regions) {
+  std::vector<std::string> names;
+  for (const Json& region : regions) {
+    names.push_back(canonical_key(region["name"].get<std::string>()));
+  }
+  const auto parts = split(key, '.');
+  if (parts.size() == 3 && parts[0] == "regions" && std::ranges::count(names, parts[1]) == 0) {
+    return "for the region, " + suggest(parts[1], names);
+  }
+  return suggest(key, known);
+}
+
 }  // namespace
 
 std::vector<Expectation> read_expectations(const Options& options, const Json& blank) {
@@ -44,7 +56,7 @@ std::vector<Expectation> read_expectations(const Options& options, const Json& b
   std::vector<Expectation> expectations;
   for (const std::string& key : options.keys()) {
     if (!std::ranges::binary_search(known, key)) {
-      options.refuse(key, "a result has no such figure; " + suggest(key, known));
+      options.refuse(key, "a result has no such figure; " + suggest_figure(key, known, blank["regions"]));
     }
     const Options limits = options.object(key);
     const auto limit = [&](std::string_view end, double open) {

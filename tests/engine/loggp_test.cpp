@@ -147,4 +147,7 @@ TEST_CASE("what rank code does wrong is an error") {
   const auto endless = [](Comm& comm) -> Task<> { co_await comm.compute(1e9); };
   CHECK_THROWS_WITH(simulate_loggp(pair, {}, too_long), Contains("has room for 8"));
   CHECK_THROWS_WITH(simulate_loggp(pair, {}, endless), Contains("26 days"));
+  const Machine slow =
+      test::machine_of(R"({"topology": {"kind": "fat_tree", "latency": 0, "bandwidth": 100}})", 2);
+  CHECK_THROWS_WITH(finish_us(slow, {{0, 1, 1'000'000'000}}), Contains("26 days"));
 }

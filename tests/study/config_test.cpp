@@ -47,6 +47,8 @@ TEST_CASE("a mistake is refused with its path") {
       {"platform.topology.latency=5MB", R"(platform.topology.latency: "5MB" is not a time)"},
       {"expect.data.raito.min=2",
        R"(expect.data.raito: a result has no such figure; did you mean "data.ratio"?)"},
+      {"expect.regions.solve.nrmse.max=1",
+       "expect.regions.solve.nrmse: a result has no such figure; for the region, choose from stencil"},
       {"expect.data.ratio=2", "expect.data.ratio: must be an object"},
       {"keep_exact=yes", "keep_exact: must be true or false"},
       {"version=2", "version: must be from 1 to 1"},

@@ -99,6 +99,36 @@ TEST_CASE("SimGrid XML is a platform for both engines") {
   CHECK_THAT(crowded.err, Contains("65 do not fit"));
 }
 
+TEST_CASE("both engines follow a SimGrid file within a node, and refuse its faults") {
+  const ScratchDir folder;
+  const std::string replay =
+      fmt::format("wavescale replay a.goal --platform a.xml --engine {}", GENERATE("smpi", "loggp"));
+  const auto write_xml = [&](std::string_view body) {
+    folder.write(
+        "a.xml",
+        fmt::format(R"(<?xml version="1.0"?><!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
+        <platform version="4.1">{}</platform>)",
+                    body));
+  };
+  folder.write(
+      "a.goal",
+      "num_ranks 2 rank 0 { send 984b to 1 recv 984b from 1 } rank 1 { send 984b to 0 recv 984b from 0 }");
+
+  write_xml(
+      R"(<cluster id="c" prefix="n" suffix="" radical="0-1" speed="1Gf" core="2" bw="1MBps" lat="0s"/>)");
+  CHECK(json_of(folder, replay)["makespan_s"].get<double>() == Approx(2e-3));  // both use the node's link
+
+  write_xml(R"(<zone id="z" routing="Full"><host id="a" speed="1Gf" core="2"/></zone>)");
+  CHECK(json_of(folder, replay)["makespan_s"].get<double>() ==
+        Approx(1000 / 10e9));  // SimGrid's own loopback
+
+  write_xml(
+      GENERATE(R"(<zone id="z" routing="Full"><host id="a" speed="1Gf"/><host id="b" speed="1Gf"/></zone>)",
+               R"(<zone id="z" routing="Floyd"><host id="a" speed="1Gf"/><host id="b" speed="1Gf"/></zone>)",
+               R"(<cluster id="c" prefix="n" suffix="" radical="0-1" speed="1Gf" bw="0MBps" lat="0s"/>)"));
+  CHECK(shell(folder, replay).status == 2);
+}
+
 TEST_CASE("loggp is within a tenth of SMPI where communication is all the time") {
   const ScratchDir folder;
   const std::string platform =

@@ -20,16 +20,26 @@ inline constexpr Ticks last_tick = never / 4;
   throw InputError("the loggp engine simulates from 0 to 26 days, and this run needs {:g} s", seconds);
 }
 
-inline Ticks to_ticks(double seconds) {
-  const double ticks = seconds * ticks_per_second + 0.5;
-  if (ticks >= 0 && ticks < static_cast<double>(last_tick)) {
-    return static_cast<Ticks>(ticks);
+inline Ticks rounded_ticks(double ticks) {
+  if (const double raised = ticks + 0.5; raised >= 0 && raised < static_cast<double>(last_tick)) {
+    return static_cast<Ticks>(raised);
   }
-  refuse_time(seconds);
+  refuse_time(ticks / ticks_per_second);
+}
+
+inline Ticks to_ticks(double seconds) {
+  return rounded_ticks(seconds * ticks_per_second);
 }
 
 inline double to_seconds(Ticks ticks) {
   return static_cast<double>(ticks) / ticks_per_second;
+}
+
+inline Ticks checked(Ticks time) {
+  if (time > last_tick) {
+    refuse_time(to_seconds(time));
+  }
+  return time;
 }
 
 /// Names a Parcel; most messages have none.

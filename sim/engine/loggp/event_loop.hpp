@@ -55,10 +55,7 @@ Simulated run_events(Model& world, const RankProgram& program) {
       ranks[near->rank].anticipate();
     }
     const Event event = world.events.pop();
-    if (event.time > last_tick) {
-      refuse_time(to_seconds(event.time));
-    }
-    world.now = event.time;
+    world.now = checked(event.time);
     ranks[event.rank].handle(event);
   }
 

@@ -74,10 +74,7 @@ class alignas(cache_line) PlatformRank final : public EventRank {
   }
 
   Operation compute(double seconds) override {
-    cpu_ += to_ticks(seconds);
-    if (cpu_ > last_tick) {
-      refuse_time(to_seconds(cpu_));
-    }
+    cpu_ = checked(cpu_ + to_ticks(seconds));
     return proceed();
   }
 

@@ -6,7 +6,7 @@ namespace wavescale::loggp {
 namespace {
 
 Ticks time_for(double bytes, double ticks_per_byte) {
-  return static_cast<Ticks>(std::min(bytes * ticks_per_byte + 0.5, static_cast<double>(last_tick)));
+  return rounded_ticks(bytes * ticks_per_byte);
 }
 
 }  // namespace
@@ -14,6 +14,7 @@ Ticks time_for(double bytes, double ticks_per_byte) {
 Network::Network(const Machine& machine, NetworkOptions options)
     : topology_(&machine.topology()),
       options_(options),
+      own_memory_(topology_->has_graph()),
       memory_{to_ticks(machine.platform().node.memory.latency),
               ticks_per_second / machine.platform().node.memory.bandwidth} {
   endpoints_.reserve(static_cast<std::size_t>(machine.ranks()));
@@ -41,11 +42,11 @@ Ticks Network::transfer(int from_rank, int to_rank, std::uint32_t size, Ticks st
   Endpoint& from = endpoints_[static_cast<std::size_t>(from_rank)];
   Endpoint& to = endpoints_[static_cast<std::size_t>(to_rank)];
   const auto bytes = static_cast<double>(size + envelope_bytes);
-  if (from.node == to.node) {
-    return start + memory_.latency + time_for(bytes, memory_.ticks_per_byte);
+  if (from.node == to.node && own_memory_) {
+    return checked(start + memory_.latency + time_for(bytes, memory_.ticks_per_byte));
   }
-  return options_.contention ? through_links(from.node, to.node, bytes, start)
-                             : through_ports(from, to, bytes, start);
+  return checked(options_.contention ? through_links(from.node, to.node, bytes, start)
+                                     : through_ports(from, to, bytes, start));
 }
 
 Ticks Network::through_ports(Endpoint& from, Endpoint& to, double bytes, Ticks start) const {

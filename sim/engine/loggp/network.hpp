@@ -55,6 +55,8 @@ class Network {
 
   const Topology* topology_;
   NetworkOptions options_;
+  /// A SimGrid file has routes within a node too.
+  bool own_memory_;
   LinkKind memory_;
   PooledVector<Endpoint> endpoints_;
   std::vector<LinkKind> kinds_;

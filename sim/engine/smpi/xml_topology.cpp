@@ -21,7 +21,11 @@ LinkCost cost_of(const s4u::Link* link) {
 
 std::vector<s4u::Link*> links_between(const s4u::Host* from, const s4u::Host* to) {
   std::vector<s4u::Link*> links;
-  from->route_to(to, links, nullptr);
+  try {
+    from->route_to(to, links, nullptr);
+  } catch (const std::invalid_argument&) {
+    links.clear();  // zones that search for routes throw where the others return none
+  }
   if (links.empty() && from != to) {
     throw InputError("platform: there are no links from {} to {}", from->get_name(), to->get_name());
   }
@@ -32,7 +36,18 @@ class XmlTopology final : public Topology {
  public:
   XmlTopology() : hosts_(loaded_hosts()), links_(simgrid_engine().get_all_links()) {
     for (const s4u::Link* link : links_) {
+      if (link->get_bandwidth() <= 0) {
+        throw InputError("platform: the link {} has no bandwidth", link->get_name());
+      }
       ids_.emplace(link, ids_.size());
+    }
+    // The engine does not list the loopback that it gives hosts without one of their own.
+    for (const s4u::Host* host : hosts_) {
+      for (s4u::Link* link : links_between(host, host)) {
+        if (ids_.emplace(link, ids_.size()).second) {
+          links_.push_back(link);
+        }
+      }
     }
   }
 
@@ -98,19 +113,18 @@ XmlPlatform read_simgrid_xml(const std::filesystem::path& file) {
       throw InputError("platform: SimGrid cannot read {}: {}", file.string(), error.what());
     }
   }
-  const auto topology = std::make_shared<XmlTopology>();
-  if (topology->hosts().empty()) {
+  if (engine.get_host_count() == 0) {
     throw InputError("platform: {} has no hosts", file.string());
   }
+  const auto topology = std::make_shared<XmlTopology>();
   const s4u::Host& first = *topology->hosts().front();
   const bool uniform = std::ranges::all_of(topology->hosts(), [&](const s4u::Host* host) {
     return host->get_speed() == first.get_speed() && host->get_core_count() == first.get_core_count();
   });
-  Node node{.ranks = first.get_core_count(), .core_speed = first.get_speed()};
-  if (const LinkCost loopback = topology->path_cost(0, 0); loopback.bandwidth < LinkCost().bandwidth) {
-    node.memory = loopback;
-  }
-  return {topology, node, uniform};
+  return {
+      topology,
+      {.ranks = first.get_core_count(), .core_speed = first.get_speed(), .memory = topology->path_cost(0, 0)},
+      uniform};
 }
 
 }  // namespace wavescale
