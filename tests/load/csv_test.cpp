@@ -86,3 +86,10 @@ TEST_CASE("CSV that is wrong or ambiguous gets a message with the cause") {
   CAPTURE(text);
   CHECK_THROWS_WITH(read_csv(text), Catch::Contains("load.csv: ") && Catch::Contains(message));
 }
+
+TEST_CASE("a column of placeholders is refused, since skipping it would renumber the ranks") {
+  CHECK_THROWS_WITH(read_csv("step,rank0,rank1,rank2\n0,1,-,2\n1,3,-,5\n"),
+                    Catch::Contains(R"("rank1" holds no number)"));
+  CHECK_THROWS_WITH(read_csv("rank,step0,step1,step2\n0,1,2,****\n1,3,4,****\n"),
+                    Catch::Contains(R"("step2" holds no number)"));
+}

@@ -171,12 +171,25 @@ Matrix from_long(const Table& table, std::size_t rank_column, std::size_t step_c
   return matrix.take();
 }
 
+/// Skipping a column of placeholders, such as `-` or Fortran's `****`, would renumber those after it.
+void check_text_columns(const Table& table, std::span<const std::size_t> values) {
+  for (std::size_t column = 0; column < table.names.size() && !values.empty(); ++column) {
+    const auto [stem, number] = stem_and_number(table.names[column]);
+    const bool named_alike = number && stem == stem_and_number(table.names[values.front()]).first;
+    if (table.is_text[column] && (named_alike || (column > values.front() && column < values.back()))) {
+      throw InputError(R"(the column "{}" holds no number; write nan where a value is missing, or delete it)",
+                       table.names[column]);
+    }
+  }
+}
+
 /// Each row is a rank or, with `axis` step, a step.
 Matrix from_wide(const Table& table, Axis axis) {
   const auto labels = find_column(table, axis);
   const Places rows =
       labels && !table.is_text[*labels] ? places_of(table, *labels, axis) : in_order(table.lines.size());
   std::vector<std::size_t> columns = value_columns(table);
+  check_text_columns(table, columns);
   order_by_number(table, columns);
   const bool by_rank = axis == Axis::rank;
   Filling matrix(by_rank ? rows.count : columns.size(), by_rank ? columns.size() : rows.count,
