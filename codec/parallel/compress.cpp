@@ -11,16 +11,34 @@ std::span<const double> row_in(const ParallelJob& job, const RankRows& rows, std
   return rows.of(lanes.region_of(lane), job.layout.steps_of(lanes.column_of(lane)));
 }
 
-Comm::Operation send_row(Comm& comm, const ParallelJob& job, const RankRows& rows, std::size_t lane) {
+int owner_of(const Comm& comm, const ParallelJob& job, std::size_t lane) {
   const Lanes lanes(job.layout, job.regions.size());
-  return comm.send(lanes.owner(lane, lanes.band_of(comm.rank())), rows_tag,
-                   Outgoing::of(row_in(job, rows, lane)).unchanging());
+  return lanes.owner(lane, lanes.band_of(comm.rank()));
 }
 
-/// All receives are posted before any send, so two owners never wait for each other.
+Outgoing outgoing_row(const ParallelJob& job, const RankRows& rows, std::size_t lane) {
+  return Outgoing::of(row_in(job, rows, lane)).unchanging();
+}
+
+Comm::Operation send_row(Comm& comm, const ParallelJob& job, const RankRows& rows, std::size_t lane) {
+  return comm.send(owner_of(comm, job, lane), rows_tag, outgoing_row(job, rows, lane));
+}
+
+/// Owners start their own sends first, and everyone goes through the lanes in order, so nobody waits in a
+/// circle.
 Task<> gather_tiles(Owner& owner, const RankRows& rows, std::span<Share> shares) {
+  // Enough to keep an owner's links busy. Where sends wait for their receive, more would only crowd the
+  // network.
+  constexpr std::size_t rows_at_once = 32;
   Comm& comm = owner.comm();
   const Interval ranks = owner.layout().ranks_of(owner.band());
+  Request departures;
+  for (std::size_t lane = 0; lane < owner.lanes().count(); ++lane) {
+    if (!owner.owns(lane)) {
+      co_await comm.isend(owner_of(comm, owner.job(), lane), rows_tag, outgoing_row(owner.job(), rows, lane),
+                          departures);
+    }
+  }
   Request arrivals;
   for (Share& share : shares) {
     const auto own_row = row_in(owner.job(), rows, share.lane);
@@ -32,14 +50,12 @@ Task<> gather_tiles(Owner& owner, const RankRows& rows, std::span<Share> shares)
       } else {
         co_await comm.irecv(peer, rows_tag, Incoming::of(share.tile.row(row)), arrivals);
       }
+      if ((row + 1) % rows_at_once == 0 || row + 1 == ranks.size()) {
+        co_await comm.wait(arrivals);
+      }
     }
   }
-  for (std::size_t lane = 0; lane < owner.lanes().count(); ++lane) {
-    if (!owner.owns(lane)) {
-      co_await send_row(comm, owner.job(), rows, lane);
-    }
-  }
-  co_await comm.wait(arrivals);
+  co_await comm.wait(departures);
   owner.leave(Phase::gather);
 }
 
