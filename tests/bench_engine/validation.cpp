@@ -15,9 +15,9 @@ struct Case {
   std::string_view workload;
   std::vector<int> ranks;
   int steps;
-  std::string_view placement = "block";
 };
 
+/// SMPI needs many minutes for each step that congests 4,096 ranks, so the heaviest cases have only 512.
 std::vector<Case> cases() {
   const std::vector<int> both{512, 4096};
   return {
@@ -26,7 +26,8 @@ std::vector<Case> cases() {
       {"synthetic", R"({"kind": "synthetic"})", both, 1},
       {"matrix", R"({"kind": "matrix", "file": "wave.csv"})", both, 2},
       {"amr, no compute", R"({"kind": "amr", "cell_flops": 0})", {512}, 1},
-      {"amr, no compute, placed on a curve", R"({"kind": "amr", "cell_flops": 0})", both, 1, "curve"},
+      {"amr, no compute, blocks of 8 cells",
+       R"({"kind": "amr", "cell_flops": 0, "block_cells": 2, "variables": 1})", both, 1},
       {"amr, rebalanced, no compute",
        R"({"kind": "amr", "regrid_every": 1, "rebalance_every": 1, "cell_flops": 0})",
        {512},
@@ -47,9 +48,9 @@ double gap_percent(const nlohmann::json& smpi, const nlohmann::json& loggp, cons
 void measure(const Case& run, std::string_view platform, int ranks, std::string_view label) {
   const test::ScratchDir folder;
   std::filesystem::copy(test::source_dir() / "configs/regression/wave.csv", folder.path());
-  const std::string config = fmt::format(
-      R"({{"platform": "{}", "ranks": {}, "steps": {}, "placement": "{}", "eager_sends": true, "workload": {}}})",
-      platform, ranks, run.steps, run.placement, run.workload);
+  const std::string config =
+      fmt::format(R"({{"platform": "{}", "ranks": {}, "steps": {}, "eager_sends": true, "workload": {}}})",
+                  platform, ranks, run.steps, run.workload);
   const auto smpi = test::result_of(folder, config, "--set engine=smpi");
   const auto loggp = test::result_of(folder, config, "--set engine=loggp");
   fmt::print("| {} | {} | {:+.1f}% | {:+.1f}% | {:.0f} |\n", label,

@@ -128,16 +128,44 @@ bool has_cycle(const std::vector<Operation>& operations) {
   return free.size() != operations.size();
 }
 
+struct Dependency {
+  std::string_view later;
+  std::string_view earlier;
+  bool on_start;
+  std::size_t line;
+};
+
+using Labels = std::unordered_map<std::string_view, std::uint32_t>;
+
+void connect(std::vector<Operation>& operations, const std::vector<Dependency>& dependencies,
+             const Labels& labels, const Tokens& tokens) {
+  for (const Dependency& dependency : dependencies) {
+    for (const std::string_view label : {dependency.later, dependency.earlier}) {
+      if (!labels.contains(label)) {
+        tokens.refuse(fmt::format(R"(this rank has no label "{}")", label), dependency.line);
+      }
+    }
+    Operation& earlier = operations[labels.at(dependency.earlier)];
+    (dependency.on_start ? earlier.after_start : earlier.after_end).push_back(labels.at(dependency.later));
+    ++operations[labels.at(dependency.later)].prerequisites;
+  }
+  for (Operation& operation : operations) {
+    if (!operation.after_start.empty()) {
+      for (const std::uint32_t later : operation.after_end) {
+        operation.after_start.push_back(later);
+        ++operations[later].prerequisites;
+      }
+    }
+  }
+  if (has_cycle(operations)) {
+    tokens.refuse("the operations of the rank that ends here require each other in a circle", tokens.line());
+  }
+}
+
 std::vector<Operation> parse_block(Tokens& tokens, std::int64_t ranks) {
-  struct Dependency {
-    std::string_view later;
-    std::string_view earlier;
-    bool on_start;
-    std::size_t line;
-  };
   std::vector<Operation> operations;
   std::vector<Dependency> dependencies;
-  std::unordered_map<std::string_view, std::uint32_t> labels;
+  Labels labels;
   tokens.expect("{");
   while (!tokens.accept("}")) {
     if (auto operation = parse_operation(tokens, ranks)) {
@@ -160,27 +188,7 @@ std::vector<Operation> parse_block(Tokens& tokens, std::int64_t ranks) {
       tokens.refuse_token(label, R"(an operation, a dependency or "}")");
     }
   }
-  for (const Dependency& dependency : dependencies) {
-    for (const std::string_view label : {dependency.later, dependency.earlier}) {
-      if (!labels.contains(label)) {
-        tokens.refuse(fmt::format(R"(this rank has no label "{}")", label), dependency.line);
-      }
-    }
-    Operation& earlier = operations[labels[dependency.earlier]];
-    (dependency.on_start ? earlier.after_start : earlier.after_end).push_back(labels[dependency.later]);
-    ++operations[labels[dependency.later]].prerequisites;
-  }
-  for (Operation& operation : operations) {
-    if (!operation.after_start.empty()) {
-      for (const std::uint32_t later : operation.after_end) {
-        operation.after_start.push_back(later);
-        ++operations[later].prerequisites;
-      }
-    }
-  }
-  if (has_cycle(operations)) {
-    tokens.refuse("the operations of the rank that ends here require each other in a circle", tokens.line());
-  }
+  connect(operations, dependencies, labels, tokens);
   return operations;
 }
 
