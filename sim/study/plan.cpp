@@ -8,7 +8,7 @@ namespace {
 
 // Bytes, fitted to the peaks that docs/engines.md lists.
 constexpr double program_bytes = 40e6;
-constexpr double loggp_rank_bytes = 1300;
+constexpr double loggp_rank_bytes = 2100;
 constexpr double loggp_link_bytes = 16;
 constexpr double smpi_rank_bytes = 22e3;
 constexpr double smpi_link_bytes = 1200;

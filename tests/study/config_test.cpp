@@ -68,7 +68,7 @@ TEST_CASE("a misspelt or repeated key is named, not what it hides") {
   CHECK_THROWS_WITH(config_of(std::string(100'000, '[')), "run.json: nested more than 32 deep");
 }
 
-TEST_CASE("--set replaces a bound, and changes a platform that was given by name") {
+TEST_CASE("an override replaces a bound, and changes a platform that was given by name") {
   const RunConfig config =
       config_of(R"({"ranks": 4, "platform": "bgq", "workload": {"kind": "amr"}, "codec": {"nrmse": 0.1}})",
                 {"codec.max-error=.5", "platform.node.ranks=2"});
