@@ -102,9 +102,12 @@ int run_launched(int argc, char** argv) {
 }  // namespace
 }  // namespace wavescale::cli
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   MPI_Init(&argc, &argv);
   const int status = wavescale::cli::run_launched(argc, argv);
   MPI_Finalize();
   return status;
+} catch (const std::exception& error) {
+  std::fputs(error.what(), stderr);
+  return EXIT_FAILURE;
 }

@@ -73,10 +73,10 @@ TEST_CASE("groups run their collectives side by side") {
 }
 
 TEST_CASE("collectives send the textbook number of messages") {
-  CHECK(test::simulate(64, [](Comm& comm) { return allreduce_bytes(comm, 8); }).messages == 64 * 6);
+  CHECK(test::simulate(64, [](Comm& comm) { return allreduce_bytes(comm, 8); }).messages == 64UL * 6);
   CHECK(test::simulate(13, [](Comm& comm) { return broadcast_bytes(comm, 8); }).messages == 12);
   CHECK(test::simulate(13, [](Comm& comm) { return gather(comm, 8); }).messages == 12);
-  CHECK(test::simulate(13, [](Comm& comm) { return alltoall(comm, 8); }).messages == 13 * 12);
+  CHECK(test::simulate(13, [](Comm& comm) { return alltoall(comm, 8); }).messages == 13UL * 12);
 }
 
 TEST_CASE("nobody leaves a barrier before the last has come") {

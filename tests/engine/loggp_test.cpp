@@ -67,7 +67,7 @@ TEST_CASE("messages queue for a link that they share, unless contention is off")
 
 TEST_CASE("without contention a rank still takes in no more than its node's links carry") {
   const std::vector<Message> incast{{1, 0}, {2, 0}, {3, 0}, {4, 0}, {5, 0}, {6, 0}};
-  CHECK(finish_us(small_mesh("[7]", 7), incast, {.contention = false})[0] == 2 + 6000 / 2 + 60 + 3);
+  CHECK(finish_us(small_mesh("[7]", 7), incast, {.contention = false})[0] == 2 + 6000.0 / 2 + 60 + 3);
 }
 
 TEST_CASE("adaptive routing goes round a busy link") {
@@ -122,7 +122,7 @@ TEST_CASE("a collective network takes over when all ranks take part") {
   CHECK(whole.messages == 0);
   CHECK(whole.finish_s.front() == Approx(1e-3 + 3.1e-6 + 2 * 9 * 150e-9 + 1e-6));
   const auto halves = [](Comm& comm) { return barrier(Group(comm, comm.rank() % 2, 2, 512)); };
-  CHECK(simulate_loggp(machine, {}, halves).messages == 1024 * 9);
+  CHECK(simulate_loggp(machine, {}, halves).messages == 1024UL * 9);
 }
 
 TEST_CASE("a deadlock names who waits for whom") {

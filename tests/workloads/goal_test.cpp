@@ -32,7 +32,7 @@ TEST_CASE("messages cost what the LogGOPS rules say") {
   CHECK(finish_ns(three_sends, "L=100ns,o=20ns,g=300ns,G=5ns,O=1ns") ==
         std::vector<long>{2 * 350 + 20 + 10, 2 * 350 + 20 + 100 + 20 + 50});
   // With no gap the receiver's processor is the bottleneck.
-  CHECK(finish_ns(three_sends, "L=100ns,o=20ns,g=0,G=1ns,O=0") == std::vector<long>{3 * 20, 120 + 3 * 30});
+  CHECK(finish_ns(three_sends, "L=100ns,o=20ns,g=0,G=1ns,O=0") == std::vector<long>{3L * 20, 120 + 3 * 30});
   CHECK(finish_ns("num_ranks 2 rank 0 { send 0b to 1 } rank 1 { recv 0b from 0 }") ==
         std::vector<long>{1500, 5500});
 }

@@ -74,9 +74,9 @@ TEST_CASE("synthetic patterns put the load where they say") {
 }
 
 TEST_CASE("workloads send the messages of their algorithm") {
-  CHECK(pattern("uniform", 64, 3).simulated.messages == 3 * 64 * (6 + 6));
+  CHECK(pattern("uniform", 64, 3).simulated.messages == 3UL * 64 * (6 + 6));
   // Without fronts, 4 x 4 x 4 blocks have 144 inner faces. Two steps and a regrid make three allreduces.
-  CHECK(play(R"({"kind": "amr", "fronts": 0})", {64, 2}).simulated.messages == 2 * 2 * 144 + 3 * 64 * 6);
+  CHECK(play(R"({"kind": "amr", "fronts": 0})", {64, 2}).simulated.messages == 2UL * 2 * 144 + 3UL * 64 * 6);
 }
 
 TEST_CASE("an AMR rank's load is that of its blocks") {

@@ -74,7 +74,8 @@ s4u::Engine& simgrid_engine() {
   if (!s4u::Engine::has_instance()) {
     xbt_log_control_set("root.thresh:error");
     smpi_init_options();
-    new s4u::Engine("wavescale");  // never destroyed: that takes long, and the process is about to end
+    // Never destroyed: that takes long, and the process is about to end.
+    [[maybe_unused]] static const auto* const engine = new s4u::Engine("wavescale");
     for (const std::string& setting : simgrid_model_settings()) {
       s4u::Engine::set_config(setting);
     }
@@ -86,8 +87,8 @@ std::vector<s4u::Host*> simgrid_hosts(const Machine& machine) {
   if (simgrid_engine().get_netzone_root() != nullptr) {
     return loaded_hosts();
   }
-  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the engine owns its zones
-  return (new TopologyZone(machine))->hosts;
+  static const auto* const zone = new TopologyZone(machine);  // the engine owns it
+  return zone->hosts;
 }
 
 }  // namespace wavescale
