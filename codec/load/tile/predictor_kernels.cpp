@@ -42,6 +42,7 @@ HWY_INLINE Floats median(Floats a, Floats b, Floats c) {
 }
 
 template <bool Keep>
+// NOLINTNEXTLINE(readability-non-const-parameter): `features` is written where Keep is true
 HWY_INLINE void predict_vector(const Predictor::Lanes& at, std::size_t i, float* features,
                                std::size_t stride) {
   const Floats profile = load(at.profile + i);
