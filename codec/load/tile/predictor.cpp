@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <bit>
+#include <memory>
 #include <utility>
 
 #include <wavescale/load/tile/portable_math.hpp>
@@ -38,8 +39,9 @@ Predictor::Predictor(const PlaneShape& plane, const Model& model)
   floats_.resize(diagonals * history_stride_ + rank_arrays * rank_stride_ + step_arrays * step_stride_ +
                  margin_ + max_lanes);
 
-  const std::size_t past_line = std::bit_cast<std::uintptr_t>(floats_.data()) / sizeof(float) % max_lanes;
-  float* next = floats_.data() + (max_lanes - past_line);
+  void* start = floats_.data();
+  std::size_t room = floats_.size() * sizeof(float);
+  auto* next = static_cast<float*>(std::align(max_lanes * sizeof(float), sizeof(float), start, room));
   const auto take = [&](std::size_t count) { return std::exchange(next, next + count); };
   by_rank_ = take(rank_arrays * rank_stride_);
   by_step_ = take(step_arrays * step_stride_);
