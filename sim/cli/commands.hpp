@@ -13,5 +13,8 @@ Command decompress_command();
 Command info_command();
 Command verify_command();
 Command analyze_command();
+Command report_command();
+Command record_command();
+Command trace_command();
 
 }  // namespace wavescale::cli

@@ -6,6 +6,7 @@ int main(int argc, char** argv) {
       .name = "wavescale",
       .summary = "A simulation and replay testbed for load balance in MPI programs",
       .subcommands = {run_command(), compress_command(), decompress_command(), info_command(),
-                      verify_command(), analyze_command(), platform_command(), replay_command()}};
+                      verify_command(), analyze_command(), report_command(), platform_command(),
+                      record_command(), trace_command(), replay_command()}};
   return dispatch(program, argc, argv);
 }

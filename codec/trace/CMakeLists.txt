@@ -1,0 +1,2 @@
+add_library(wavescale_trace INTERFACE)
+add_library(wavescale::trace ALIAS wavescale_trace)
