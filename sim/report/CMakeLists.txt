@@ -1,2 +1,1 @@
-add_library(wavescale_report INTERFACE)
-add_library(wavescale::report ALIAS wavescale_report)
+wavescale_module(report report.cpp PUBLIC wavescale::options)
