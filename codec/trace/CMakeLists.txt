@@ -1,2 +1,1 @@
-add_library(wavescale_trace INTERFACE)
-add_library(wavescale::trace ALIAS wavescale_trace)
+wavescale_module(trace event.cpp PUBLIC wavescale::comm)
