@@ -37,6 +37,14 @@ class LoadLog {
     return comm.compute(finite ? amount * unit : 0);
   }
 
+  /// Every rank awaits it after each step, with no message of its own in flight.
+  Task<> end_step(Comm& comm, int step) const {
+    if (const auto done = static_cast<std::size_t>(step) + 1;
+        flush && done % flush_every == 0 && done < steps_) {
+      co_await flush(comm);
+    }
+  }
+
   /// One region after the other.
   std::span<double> loads_of(int rank) {
     return std::span(loads_).subspan((static_cast<std::size_t>(rank) - ranks_.begin) * regions_ * steps_,
@@ -49,6 +57,9 @@ class LoadLog {
 
   /// Told how far rank 0 has come.
   std::function<void(int step)> on_step;
+  /// Runs between steps, after every so many.
+  std::function<Task<>(Comm&)> flush;
+  std::size_t flush_every = 1;
 
  private:
   Interval ranks_;

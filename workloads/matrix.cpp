@@ -106,6 +106,7 @@ class MatrixWorkload final : public Workload {
       if (is_due(step, allreduce_every_)) {
         co_await allreduce_bytes(comm, sizeof(double));
       }
+      co_await log.end_step(comm, step);
     }
   }
 

@@ -92,6 +92,7 @@ class Synthetic final : public Workload {
         co_await allreduce_bytes(comm, sizeof(double));
       }
       co_await work(comm, log, update, step, 0.2 * (1 + amplitude_ * extra(comm, step) / 4));
+      co_await log.end_step(comm, step);
     }
   }
 

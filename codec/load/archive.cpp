@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include <wavescale/base/text.hpp>
 #include <wavescale/load/archive.hpp>
 #include <wavescale/load/decode.hpp>
 #include <wavescale/load/overview.hpp>
+#include <wavescale/load/segments.hpp>
 
 namespace wavescale {
 namespace {
@@ -45,51 +45,87 @@ struct Window {
   std::size_t box_side = 1;
 };
 
+const Header& first_header(const Segments& segments) {
+  return segments.all().front().store.header();
+}
+
+void decode_window(const Segments& segments, std::size_t region, Interval ranks, Interval steps,
+                   MatrixSpan<double> out, unsigned threads) {
+  for (const Segment& segment : segments.touching(steps)) {
+    const Interval shared = overlap(steps, segment.steps);
+    const auto piece = out.window({0, ranks.size()}, counted_from(steps.begin, shared));
+    if (const auto stored = segment.find(region)) {
+      decode_window(segment.store, *stored, ranks, counted_from(segment.steps.begin, shared), piece, threads);
+      continue;
+    }
+    for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
+      std::ranges::fill(piece.row(rank), 0);
+    }
+  }
+}
+
+/// How many ranks a stream decodes at a time, and the height of the bands that it should end on.
+std::pair<std::size_t, std::size_t> batch_of(const Segments& segments, Interval steps) {
+  TileShape tile;
+  for (const Segment& segment : segments.touching(steps)) {
+    const TileShape own = segment.store.header().layout.tile;
+    tile = {std::max(tile.ranks, own.ranks), std::max(tile.steps, own.steps)};
+  }
+  const std::size_t band_cells = tile.ranks * std::max(steps.size(), tile.steps);
+  const bool zerotrees = first_header(segments).settings.scheme == Scheme::ezw;
+  return {tile.ranks * std::max(zerotrees ? least_zerotree_bands : 1, batch_cells / band_cells), tile.ranks};
+}
+
 }  // namespace
 
 Archive Archive::open(const std::filesystem::path& path) {
-  return Archive(std::make_shared<const PartStore>(path));
+  return Archive(std::make_shared<const Segments>(ArchiveSource(path)));
 }
 
-Archive::Archive(Bytes bytes) : Archive(std::make_shared<const PartStore>(std::move(bytes))) {}
-
-Archive::Archive(std::shared_ptr<const PartStore> store) : store_(std::move(store)) {
-  for (const RegionHeader& region : store_->header().regions) {
-    regions_.push_back(
-        {region.name, region.figures, std::reduce(region.part_sizes.begin(), region.part_sizes.end())});
-  }
-}
+Archive::Archive(Bytes bytes) : Archive(std::make_shared<const Segments>(ArchiveSource(std::move(bytes)))) {}
 
 std::size_t Archive::ranks() const {
-  return store_->header().layout.ranks;
+  return first_header(*segments_).layout.ranks;
 }
 
 std::size_t Archive::steps() const {
-  return store_->header().layout.steps;
+  return segments_->all().back().steps.end;
 }
 
 TileShape Archive::tile_shape() const {
-  return store_->header().layout.tile;
+  return first_header(*segments_).layout.tile;
 }
 
 const Settings& Archive::settings() const {
-  return store_->header().settings;
+  return first_header(*segments_).settings;
 }
 
 std::uint64_t Archive::size_bytes() const {
-  return store_->size();
+  return segments_->whole_bytes();
+}
+
+std::size_t Archive::segments() const {
+  return segments_->all().size();
+}
+
+std::uint64_t Archive::unfinished_bytes() const {
+  return segments_->source().size() - size_bytes();
+}
+
+std::span<const RegionInfo> Archive::regions() const {
+  return segments_->regions();
 }
 
 const RegionInfo& Archive::region(std::size_t index) const {
-  if (index >= regions_.size()) {
-    throw InputError("there is no region {}: the archive has {}", index, regions_.size());
+  if (index >= regions().size()) {
+    throw InputError("there is no region {}: the archive has {}", index, regions().size());
   }
-  return regions_[index];
+  return regions()[index];
 }
 
 std::size_t Archive::find_region(std::string_view name) const {
-  std::vector<std::string> names(regions_.size());
-  std::ranges::transform(regions_, names.begin(), &RegionInfo::name);
+  std::vector<std::string> names(regions().size());
+  std::ranges::transform(regions(), names.begin(), &RegionInfo::name);
   const auto found = std::ranges::find(names, name);
   if (found == names.end()) {
     throw InputError("the archive has no region \"{}\"; {}", name, suggest(name, names));
@@ -119,7 +155,7 @@ void Archive::read_into(std::size_t region, const Selection& selection, MatrixSp
                      shape.steps, out.ranks(), out.steps());
   }
   if (selection.level == 0) {
-    decode_window(*store_, region, window.ranks, window.steps, out, threads);
+    decode_window(*segments_, region, window.ranks, window.steps, out, threads);
     return;
   }
   const auto place = [&](std::size_t first_row, MatrixView rows) {
@@ -133,17 +169,14 @@ void Archive::read_into(std::size_t region, const Selection& selection, MatrixSp
 void Archive::stream(std::size_t region, const Selection& selection, const RowSink& sink,
                      unsigned threads) const {
   const Window window(*this, region, selection);
-  const std::size_t band = tile_shape().ranks;
-  const std::size_t band_cells = band * std::max(window.steps.size(), tile_shape().steps);
-  const std::size_t least_bands = store_->header().regions[region].zerotrees ? least_zerotree_bands : 1;
-  const std::size_t batch = band * std::max(least_bands, batch_cells / band_cells);
+  const auto [batch, band] = batch_of(*segments_, window.steps);
   check_memory(std::min(batch, window.ranks.size()), window.steps.size());
   Matrix buffer(std::min(batch, window.ranks.size()), window.steps.size());
   Overview overview(window.ranks.size(), selection.level == 0 ? 0 : window.steps.size(), window.box_side);
   for (std::size_t begin = window.ranks.begin; begin < window.ranks.end;) {
     const std::size_t end = std::min(begin - begin % band + batch, window.ranks.end);
     const auto rows = buffer.span().window({0, end - begin}, {0, buffer.steps()});
-    decode_window(*store_, region, {begin, end}, window.steps, rows, threads);
+    decode_window(*segments_, region, {begin, end}, window.steps, rows, threads);
     const std::size_t first_row = (begin - window.ranks.begin) / window.box_side;
     if (selection.level == 0) {
       sink(first_row, rows);
@@ -156,22 +189,26 @@ void Archive::stream(std::size_t region, const Selection& selection, const RowSi
 
 StepSummary Archive::step_summary(std::size_t region) const {
   const Window window(*this, region, {});
-  const Header& header = store_->header();
   StepSummary summary;
-  for (std::size_t column = 0; settings().step_summary && column < header.layout.columns(); ++column) {
-    const StepSummary piece = store_->blaming_archive([&] {
-      return decode_step_summary(store_->part(header.order().summary(region, column)),
-                                 header.layout.steps_of(column).size(), window.ranks.size());
-    });
-    summary.insert(summary.end(), piece.begin(), piece.end());
+  for (const Segment& segment : settings().step_summary ? segments_->all() : std::span<const Segment>()) {
+    const Header& header = segment.store.header();
+    const auto stored = segment.find(region);
+    for (std::size_t column = 0; stored && column < header.layout.columns(); ++column) {
+      const StepSummary piece = segments_->source().blaming_archive([&] {
+        return decode_step_summary(segment.store.part(header.order().summary(*stored, column)),
+                                   header.layout.steps_of(column).size(), window.ranks.size());
+      });
+      summary.insert(summary.end(), piece.begin(), piece.end());
+    }
+    summary.resize(segment.steps.end);
   }
   return summary;
 }
 
 void Archive::verify(unsigned threads) const {
   check_checksums();
-  for (std::size_t region = 0; region < regions_.size(); ++region) {
-    const Figures& figures = regions_[region].figures;
+  for (std::size_t region = 0; region < regions().size(); ++region) {
+    const Figures& figures = regions()[region].figures;
     std::uint64_t finite = 0;
     std::uint64_t in_range = 0;
     const auto count = [&](std::size_t /*first_row*/, MatrixView rows) {
@@ -186,14 +223,16 @@ void Archive::verify(unsigned threads) const {
     step_summary(region);
     if (finite != figures.finite_cells || in_range != finite) {
       throw InputError("{}: the data is corrupt: region \"{}\" does not decode to what its figures describe",
-                       store_->name(), regions_[region].name);
+                       segments_->source().name(), regions()[region].name);
     }
   }
 }
 
 void Archive::check_checksums() const {
-  for (std::size_t number = 0; number < store_->parts(); ++number) {
-    store_->blaming_archive([&] { store_->part(number); });
+  for (const Segment& segment : segments_->all()) {
+    for (std::size_t number = 0; number < segment.store.parts(); ++number) {
+      segments_->source().blaming_archive([&] { segment.store.part(number); });
+    }
   }
 }
 

@@ -24,7 +24,7 @@
 
 namespace wavescale {
 
-class PartStore;
+class Segments;
 
 struct RegionInfo {
   std::string name;
@@ -56,8 +56,12 @@ class Archive {
   TileShape tile_shape() const;
   const Settings& settings() const;
   std::uint64_t size_bytes() const;
+  /// How many flushes it was written in.
+  std::size_t segments() const;
+  /// What a writer left after its last whole flush, as when it was killed. They are not read.
+  std::uint64_t unfinished_bytes() const;
 
-  std::span<const RegionInfo> regions() const { return regions_; }
+  std::span<const RegionInfo> regions() const;
   /// Throws InputError if there are not so many.
   const RegionInfo& region(std::size_t index) const;
   /// Its index in `regions`. Throws InputError, with a suggestion.
@@ -84,10 +88,9 @@ class Archive {
   void verify(unsigned threads = 1) const;
 
  private:
-  explicit Archive(std::shared_ptr<const PartStore> store);
+  explicit Archive(std::shared_ptr<const Segments> segments) : segments_(std::move(segments)) {}
 
-  std::shared_ptr<const PartStore> store_;
-  std::vector<RegionInfo> regions_;
+  std::shared_ptr<const Segments> segments_;
 };
 
 }  // namespace wavescale

@@ -57,14 +57,9 @@ struct Patch {
   MatrixSpan<double> values;
 
   MatrixSpan<double> at(Interval some_ranks, Interval some_steps) const {
-    return values.window({some_ranks.begin - ranks.begin, some_ranks.end - ranks.begin},
-                         {some_steps.begin - steps.begin, some_steps.end - steps.begin});
+    return values.window(counted_from(ranks.begin, some_ranks), counted_from(steps.begin, some_steps));
   }
 };
-
-Interval overlap(Interval one, Interval other) {
-  return {std::max(one.begin, other.begin), std::min(one.end, other.end)};
-}
 
 void copy_overlap(const Patch& from, const Patch& to) {
   const Interval ranks = overlap(from.ranks, to.ranks);
@@ -125,7 +120,7 @@ void decode_zerotrees(const PartStore& store, std::size_t region, std::size_t co
 
 void decode_window(const PartStore& store, std::size_t region, Interval ranks, Interval steps,
                    MatrixSpan<double> out, unsigned threads) {
-  store.blaming_archive([&] {
+  store.source().blaming_archive([&] {
     if (!store.header().regions[region].zerotrees) {
       decode_tiles(store, region, {ranks, steps, out}, threads);
       return;

@@ -12,8 +12,6 @@
 namespace wavescale {
 namespace {
 
-constexpr std::array magic{std::byte{0x89}, std::byte{'W'}, std::byte{'S'}, std::byte{'L'}};
-
 // A region's flags.
 constexpr unsigned has_gaps = 1;
 constexpr unsigned has_large_sums = 2;
@@ -179,12 +177,12 @@ ByteReader past_version(ByteView bytes) {
   if (bytes.empty()) {
     throw InputError("the file is empty");
   }
-  const std::size_t present = std::min(bytes.size(), magic.size());
-  if (!std::ranges::equal(bytes.first(present), std::span(magic).first(present))) {
+  const std::size_t present = std::min(bytes.size(), archive_magic.size());
+  if (!std::ranges::equal(bytes.first(present), std::span(archive_magic).first(present))) {
     throw InputError("this is not a .wsl archive, or its first bytes are damaged");
   }
   ByteReader in(bytes);
-  in.get_raw(magic.size());
+  in.get_raw(archive_magic.size());
   if (const auto version = in.get<std::uint8_t>(); version != format_version) {
     throw InputError("the archive is damaged or has format version {}; this program reads version {}",
                      version, format_version);
@@ -207,7 +205,7 @@ Bytes encode_header(const Header& header) {
     put_region(body, region, layout);
   }
   ByteWriter out;
-  out.put_raw(magic);
+  out.put_raw(archive_magic);
   out.put(format_version);
   out.put_block(body.view());
   return seal_header(out.take());

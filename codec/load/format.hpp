@@ -1,6 +1,7 @@
 // The bytes of a .wsl archive around its coded tiles, as docs/format-wsl.md specifies them.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -14,6 +15,7 @@
 
 namespace wavescale {
 
+inline constexpr std::array archive_magic{std::byte{0x89}, std::byte{'W'}, std::byte{'S'}, std::byte{'L'}};
 inline constexpr std::uint8_t format_version = 1;
 inline constexpr std::size_t checksum_bytes = 8;
 inline constexpr int max_zerotree_passes = 60;

@@ -127,7 +127,8 @@ Task<> code_tiles(Owner& owner, std::span<Share> shares) {
   owner.leave(Phase::code);
 }
 
-Task<PhaseEnds> run_owner(Comm& comm, const ParallelJob& job, RankRows rows, Interval lanes) {
+Task<PhaseEnds> run_owner(Comm& comm, const ParallelJob& job, RankRows rows, Interval lanes,
+                          std::uint64_t* end_of_file) {
   Owner owner(comm, job);
   std::vector<Share> shares;
   for (std::size_t lane = lanes.begin; lane < lanes.end; ++lane) {
@@ -139,7 +140,9 @@ Task<PhaseEnds> run_owner(Comm& comm, const ParallelJob& job, RankRows rows, Int
     co_await code_zerotrees(owner, shares);
   }
   co_await code_tiles(owner, shares);
-  co_await store_shares(owner, shares);
+  std::uint64_t empty_file = 0;
+  std::uint64_t& end = end_of_file != nullptr ? *end_of_file : empty_file;
+  co_await store_shares(owner, shares, end);
   co_return owner.phase_ends();
 }
 
@@ -169,13 +172,15 @@ ParallelJob::ParallelJob(std::vector<std::string> region_names, std::size_t rank
   check_region_names(regions);
 }
 
-Task<PhaseEnds> compress_in_parallel(Comm& comm, const ParallelJob& job, RankRows rows) {
+Task<PhaseEnds> compress_in_parallel(Comm& comm, const ParallelJob& job, RankRows rows,
+                                     std::uint64_t* end_of_file) {
   if (static_cast<std::size_t>(comm.size()) != job.layout.ranks) {
     throw Error("a compression planned for {} ranks was started on {}", job.layout.ranks, comm.size());
   }
   const Lanes lanes(job.layout, job.regions.size());
   const Interval owned = lanes.owned_by(comm.rank());
-  return owned.size() == 0 ? send_rows(comm, job, rows, lanes.count()) : run_owner(comm, job, rows, owned);
+  return owned.size() == 0 ? send_rows(comm, job, rows, lanes.count())
+                           : run_owner(comm, job, rows, owned, end_of_file);
 }
 
 }  // namespace wavescale

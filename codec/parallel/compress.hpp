@@ -65,7 +65,9 @@ class RankRows {
 /// The codec's messages have tags from here up to `first_collective_tag`.
 inline constexpr int first_codec_tag = 16000;
 
-/// The rows must stay unchanged, and the archive is not whole, until every rank has returned.
-Task<PhaseEnds> compress_in_parallel(Comm& comm, const ParallelJob& job, RankRows rows);
+/// The rows must stay unchanged, and the archive is not whole, until every rank has returned. It goes at
+/// the start of the file, or at rank 0's `end_of_file`, which is then moved past it.
+Task<PhaseEnds> compress_in_parallel(Comm& comm, const ParallelJob& job, RankRows rows,
+                                     std::uint64_t* end_of_file = nullptr);
 
 }  // namespace wavescale

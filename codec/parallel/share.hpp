@@ -25,6 +25,7 @@ struct Share {
 Task<> code_zerotrees(Owner& owner, std::span<Share> shares);
 
 /// Merges each stripe's tiles at its writer, places the parts and writes them, with the header from rank 0.
-Task<> store_shares(Owner& owner, std::span<Share> shares);
+/// They go at rank 0's `end_of_file`, which is moved past them.
+Task<> store_shares(Owner& owner, std::span<Share> shares, std::uint64_t& end_of_file);
 
 }  // namespace wavescale

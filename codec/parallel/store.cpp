@@ -44,11 +44,12 @@ LaneReport report_of(const Share& share) {
 }
 
 /// On rank 0: builds the header, which goes before the first piece, and tells each lane where it begins.
-Task<> place_lanes(Owner& owner, std::span<const Share> shares, std::span<Piece> pieces) {
+Task<> place_lanes(Owner& owner, std::span<const Share> shares, std::span<Piece> pieces,
+                   std::uint64_t& end_of_file) {
   const ParallelJob& job = owner.job();
   const Lanes& lanes = owner.lanes();
   Header header{job.layout, job.settings, std::vector<RegionHeader>(job.regions.size())};
-  std::vector<std::uint64_t> starts(1);
+  std::vector<std::uint64_t> starts{end_of_file};
   std::vector<std::uint64_t> sizes(job.layout.stripes());
   for (std::size_t lane = 0; lane < lanes.count(); ++lane) {
     LaneReport report;
@@ -79,6 +80,7 @@ Task<> place_lanes(Owner& owner, std::span<const Share> shares, std::span<Piece>
       co_await owner.send(lanes.owner(lane, 0), offset);
     }
   }
+  pieces.front().offset = std::exchange(end_of_file, head.size() + starts.back());
   pieces.front().bytes.insert(pieces.front().bytes.begin(), head.begin(), head.end());
   pieces.front().sizes.front() += head.size();
 }
@@ -94,7 +96,7 @@ Task<> ask_for_places(Owner& owner, std::span<const Share> shares, std::span<Pie
   }
 }
 
-Task<> write_pieces(Owner& owner, std::span<Share> shares) {
+Task<> write_pieces(Owner& owner, std::span<Share> shares, std::uint64_t& end_of_file) {
   std::vector<Piece> pieces(shares.size());
   for (std::size_t index = 0; index < shares.size(); ++index) {
     pieces[index].bytes = make_piece(owner, shares[index]);
@@ -103,7 +105,7 @@ Task<> write_pieces(Owner& owner, std::span<Share> shares) {
         co_await owner.gather(owner.writers(shares[index].lane), pieces[index].bytes.size());
   }
   if (owner.comm().rank() == 0) {
-    co_await place_lanes(owner, shares, pieces);
+    co_await place_lanes(owner, shares, pieces, end_of_file);
   } else if (owner.band() == 0) {
     co_await ask_for_places(owner, shares, pieces);
   }
@@ -127,7 +129,7 @@ Task<> write_pieces(Owner& owner, std::span<Share> shares) {
 
 }  // namespace
 
-Task<> store_shares(Owner& owner, std::span<Share> shares) {
+Task<> store_shares(Owner& owner, std::span<Share> shares, std::uint64_t& end_of_file) {
   const bool writer = owner.band() % owner.layout().stripe_bands == 0;
   for (Share& share : shares) {
     ByteWriter block;
@@ -140,7 +142,7 @@ Task<> store_shares(Owner& owner, std::span<Share> shares) {
   }
   owner.leave(Phase::merge);
   if (writer) {
-    co_await write_pieces(owner, shares);
+    co_await write_pieces(owner, shares, end_of_file);
   }
 }
 

@@ -27,9 +27,15 @@ std::string mpi_version() {
 /// Whole at rank 0. Only checking the archive needs it.
 struct Collected {
   LoadLog loads;
-  StageTimes times;
+  RunTimes times;
   std::uint64_t messages = 0;
 };
+
+template <typename Times>
+void take_latest(std::span<const Times> mine, Times* at_root) {
+  MPI_Reduce(mine.data(), at_root, static_cast<int>(mine.size_bytes() / sizeof(double)), MPI_DOUBLE, MPI_MAX,
+             0, MPI_COMM_WORLD);
+}
 
 Collected run_and_collect(MpiComm& comm, const RunConfig& config, const std::filesystem::path& staging,
                           Progress& progress) {
@@ -40,13 +46,14 @@ Collected run_and_collect(MpiComm& comm, const RunConfig& config, const std::fil
   const std::span<double> mine = experiment.log().loads_of(comm.rank());
   const std::size_t regions = config.workload->regions().size();
   Collected all{
-      LoadLog({0, rank == 0 ? static_cast<std::size_t>(comm.size()) : 1}, regions, mine.size() / regions)};
+      LoadLog({0, rank == 0 ? static_cast<std::size_t>(comm.size()) : 1}, regions, mine.size() / regions),
+      experiment.times()};
   const auto count = static_cast<int>(mine.size());
   const std::uint64_t messages = comm.messages_received();
   MPI_Gather(mine.data(), count, MPI_DOUBLE, all.loads.loads_of(0).data(), count, MPI_DOUBLE, 0,
              MPI_COMM_WORLD);
-  MPI_Reduce(&experiment.times(), &all.times, sizeof(StageTimes) / sizeof(double), MPI_DOUBLE, MPI_MAX, 0,
-             MPI_COMM_WORLD);
+  take_latest(std::span(&experiment.times().stages, 1), &all.times.stages);
+  take_latest(std::span(experiment.times().flushes), all.times.flushes.data());
   MPI_Reduce(&messages, &all.messages, 1, MPI_UINT64_T, MPI_SUM, 0, MPI_COMM_WORLD);
   return all;
 }

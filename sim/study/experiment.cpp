@@ -9,20 +9,32 @@ void raise_to(double& latest, double seconds) {
   latest = std::max(latest, seconds);
 }
 
+ParallelJob job_of(const RunConfig& config, int steps, const std::filesystem::path& folder) {
+  return {config.workload->regions(),
+          static_cast<std::size_t>(config.workload->ranks()),
+          static_cast<std::size_t>(steps),
+          config.codec,
+          folder / archive_name,
+          reference_cost(config.codec).slowed(config.platform.node.codec_slowdown)};
+}
+
 }  // namespace
 
 Experiment::Experiment(const RunConfig& config, Interval hosted, const std::filesystem::path& folder,
                        Progress& progress)
     : workload_(config.workload.get()),
+      hosted_(hosted),
       log_(hosted, workload_->regions().size(), static_cast<std::size_t>(workload_->steps()),
            config.os_noise),
-      job_(workload_->regions(), static_cast<std::size_t>(workload_->ranks()),
-           static_cast<std::size_t>(workload_->steps()), config.codec, folder / archive_name,
-           reference_cost(config.codec).slowed(config.platform.node.codec_slowdown)),
+      job_(job_of(config, config.steps_per_flush(), folder)),
+      last_job_(job_of(config, (workload_->steps() - 1) % config.steps_per_flush() + 1, folder)),
+      flushers_(config.flushes() > 1 ? hosted.size() : 0),
       folder_(folder),
-      progress_(&progress) {
+      progress_(&progress),
+      times_{.flushes = std::vector<FlushTimes>(static_cast<std::size_t>(config.flushes())),
+             .flushed_while_running = config.flushes() > 1} {
   log_.on_step = [this](int step) {
-    progress_->show("running", static_cast<double>(step) / workload_->steps());
+    progress_->show(log_.flush ? "flushing" : "running", static_cast<double>(step) / workload_->steps());
   };
 }
 
@@ -30,30 +42,62 @@ Task<> Experiment::run_rank(Comm& comm) {
   co_await comm.align();
   double began_at = comm.clock();
   co_await workload_->run(comm, log_);
-  raise_to(times_.app_s, comm.clock() - began_at);
+  raise_to(times_.stages.app_s, comm.clock() - began_at);
 
   co_await comm.align();
   began_at = comm.clock();
-  const RankRows rows(log_.loads_of(comm.rank()).data(), static_cast<std::size_t>(workload_->steps()));
-  const PhaseEnds ends = co_await compress_in_parallel(comm, job_, rows);
-  note_phases(ends, began_at);
+  if (times_.flushed_while_running) {
+    co_await run_with_flushes(comm);
+  } else {
+    const PhaseEnds ends = co_await compress_in_parallel(comm, job_, rows_from(comm, 0));
+    note_phases(times_.flushes.front(), ends, began_at);
+  }
 
   co_await comm.align();
   began_at = comm.clock();
   co_await write_raw(comm, false);
-  raise_to(times_.raw_dump_s, comm.clock() - began_at);
+  raise_to(times_.stages.raw_dump_s, comm.clock() - began_at);
 
   co_await comm.align();
   began_at = comm.clock();
   co_await write_raw(comm, true);
-  raise_to(times_.raw_shared_s, comm.clock() - began_at);
+  raise_to(times_.stages.raw_shared_s, comm.clock() - began_at);
 }
 
-void Experiment::note_phases(const PhaseEnds& ends, double began_at) {
-  for (std::size_t phase = 0; phase < ends.size(); ++phase) {
-    raise_to(times_.phase_ends[phase], ends[phase] - began_at);
+Task<> Experiment::run_with_flushes(Comm& comm) {
+  Flusher& mine = flushers_[static_cast<std::size_t>(comm.rank()) - hosted_.begin];
+  mine.began_at = comm.clock();
+  if (!log_.flush) {
+    log_.flush_every = job_.layout.steps;
+    log_.flush = [this](Comm& rank) { return flush(rank); };
   }
-  if (++ranks_compressed_ % 256 == 0) {
+  co_await workload_->run(comm, log_);
+  if (mine.flushes + 1 != times_.flushes.size()) {
+    throw InputError("flush_every: this workload has no point between steps at which all ranks could flush");
+  }
+  co_await flush(comm);
+}
+
+Task<> Experiment::flush(Comm& comm) {
+  Flusher& mine = flushers_[static_cast<std::size_t>(comm.rank()) - hosted_.begin];
+  const std::size_t number = mine.flushes++;
+  FlushTimes& times = times_.flushes[number];
+  raise_to(times.entered, comm.clock() - mine.began_at);
+  const ParallelJob& job = mine.flushes == times_.flushes.size() ? last_job_ : job_;
+  const PhaseEnds ends =
+      co_await mine.appender.append(comm, job, rows_from(comm, number * job_.layout.steps));
+  note_phases(times, ends, mine.began_at);
+}
+
+RankRows Experiment::rows_from(const Comm& comm, std::size_t step) {
+  return {log_.loads_of(comm.rank()).data() + step, static_cast<std::size_t>(workload_->steps())};
+}
+
+void Experiment::note_phases(FlushTimes& flush, const PhaseEnds& ends, double began_at) {
+  for (std::size_t phase = 0; phase < ends.size(); ++phase) {
+    raise_to(flush.phase_ends[phase], ends[phase] - began_at);
+  }
+  if (!times_.flushed_while_running && ++ranks_compressed_ % 256 == 0) {
     progress_->show("compressing", static_cast<double>(ranks_compressed_) / workload_->ranks());
   }
 }

@@ -20,7 +20,11 @@ double messages_of(const RunConfig& config) {
   const double allreduce_rounds =
       config.platform.collective_network ? 0 : std::ceil(std::log2(workload.ranks()));
   const double per_step = appetite.messages_per_step + appetite.allreduces_per_step * allreduce_rounds;
-  return workload.ranks() * (workload.steps() * per_step + static_cast<double>(workload.regions().size()));
+  const auto regions = static_cast<double>(workload.regions().size());
+  // With flushes the workload runs twice, and each flush also reduces the ranks' totals.
+  return workload.ranks() * (config.flushes() > 1
+                                 ? 2 * per_step * workload.steps() + config.flushes() * (regions + 1)
+                                 : per_step * workload.steps() + regions);
 }
 
 /// A platform of fixed size may have far more than its ranks need.

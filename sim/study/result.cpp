@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 
 #include <nlohmann/json.hpp>
 
@@ -10,18 +11,37 @@ namespace {
 
 constexpr int result_version = 1;
 
-Json times_json(const StageTimes& times) {
-  Json phases;
-  double previous = 0;
-  for (std::size_t phase = 0; phase < phase_names.size(); ++phase) {
-    phases[std::string(phase_names[phase])] = times.phase_ends[phase] - previous;
-    previous = times.phase_ends[phase];
+/// A flush counts from when its last rank enters it, since the wait for that rank is the application's.
+PhaseEnds phase_durations(const RunTimes& times) {
+  PhaseEnds durations{};
+  for (const FlushTimes& flush : times.flushes) {
+    double previous = flush.entered;
+    for (std::size_t phase = 0; phase < durations.size(); ++phase) {
+      durations[phase] += flush.phase_ends[phase] - previous;
+      previous = flush.phase_ends[phase];
+    }
   }
-  return {{"app_s", times.app_s},
-          {"compress_s", previous},
-          {"raw_dump_s", times.raw_dump_s},
-          {"raw_shared_s", times.raw_shared_s},
-          {"overhead", times.app_s > 0 ? Json(previous / times.app_s) : Json()},
+  return durations;
+}
+
+Json times_json(const RunTimes& times) {
+  const auto [app_s, raw_dump_s, raw_shared_s] = times.stages;
+  const PhaseEnds durations = phase_durations(times);
+  const double compress_s =
+      times.flushes.back().phase_ends.back() - (times.flushed_while_running ? app_s : 0);
+  Json phases;
+  for (std::size_t phase = 0; phase < phase_names.size(); ++phase) {
+    phases[std::string(phase_names[phase])] = durations[phase];
+  }
+  if (times.flushed_while_running) {
+    phases["overlap"] = compress_s - std::reduce(durations.begin(), durations.end());
+  }
+  return {{"app_s", app_s},
+          {"compress_s", compress_s},
+          {"raw_dump_s", raw_dump_s},
+          {"raw_shared_s", raw_shared_s},
+          {"overhead", app_s > 0 ? Json(compress_s / app_s) : Json()},
+          {"flushes", times.flushes.size()},
           {"phases", phases}};
 }
 
@@ -105,7 +125,7 @@ Json result_json(const Measurements& measured, const Provenance& provenance) {
 }
 
 Json blank_result(std::span<const std::string> regions) {
-  Measurements blank{.times = {.app_s = 1}, .compressed_bytes = 1};
+  Measurements blank{.times = {.stages = {.app_s = 1}, .flushes = {FlushTimes()}}, .compressed_bytes = 1};
   for (const std::string& name : regions) {
     blank.regions.push_back({.stored = {.name = name}});
   }

@@ -24,7 +24,7 @@ struct Measurements {
   std::uint64_t ranks = 0;
   std::uint64_t steps = 0;
   std::uint64_t messages = 0;
-  StageTimes times;
+  RunTimes times;
   std::uint64_t compressed_bytes = 0;
   std::vector<RegionResult> regions;
   HostUsage host;

@@ -62,6 +62,7 @@ RunConfig read_run_config(const Json& config, const std::filesystem::path& folde
   run.placement = read_placement(options, scale.seed);
   run.os_noise = read_os_noise(options, scale.seed);
   run.codec = read_codec(options.object("codec"));
+  run.flush_every = options.count("flush_every", {0, max_steps}, 0);
   run.keep_exact = options.flag("keep_exact", false);
 
   // A misspelt key is a likelier cause than whatever it makes the workload miss, so it is looked for first.

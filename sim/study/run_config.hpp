@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -24,10 +25,18 @@ struct RunConfig {
   std::unique_ptr<Workload> workload;
   OsNoise os_noise;
   Settings codec;
+  /// In steps; 0 compresses only at the end.
+  int flush_every = 0;
   bool keep_exact = false;
   std::vector<Expectation> expectations;
   /// With every default filled in.
   std::shared_ptr<const Json> resolved;
+
+  int steps_per_flush() const {
+    return flush_every > 0 ? std::min(flush_every, workload->steps()) : workload->steps();
+  }
+  /// That at the end included.
+  int flushes() const { return (workload->steps() - 1) / steps_per_flush() + 1; }
 };
 
 /// What the program that reads a config adds to it.

@@ -59,7 +59,7 @@ RunFolder::~RunFolder() {
   fs::remove_all(staging_, ignored);
 }
 
-Json RunFolder::conclude(const LoadLog& exact, const StageTimes& times, std::uint64_t messages,
+Json RunFolder::conclude(const LoadLog& exact, const RunTimes& times, std::uint64_t messages,
                          const Provenance& provenance, Progress& progress) const {
   const RunConfig& config = *provenance.config;
   const Archive archive = Archive::open(staging_ / archive_name);

@@ -26,7 +26,7 @@ class RunFolder {
 
   /// Decodes the archive that the ranks wrote, compares it with the exact loads, and publishes it with its
   /// result. Throws Error, and publishes nothing, if it is not within its bound.
-  Json conclude(const LoadLog& exact, const StageTimes& times, std::uint64_t messages,
+  Json conclude(const LoadLog& exact, const RunTimes& times, std::uint64_t messages,
                 const Provenance& provenance, Progress& progress) const;
 
  private:

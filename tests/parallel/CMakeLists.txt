@@ -1,1 +1,1 @@
-wavescale_test(parallel parallel_test.cpp LINK wavescale::parallel wavescale::engine load_samples)
+wavescale_test(parallel appender_test.cpp parallel_test.cpp LINK wavescale::parallel wavescale::engine load_samples)

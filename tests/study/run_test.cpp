@@ -153,3 +153,30 @@ TEST_CASE("measured matrices go through a run to the archive of the serial encod
   }
   CHECK(files > 0);
 }
+
+TEST_CASE("flushing during the run costs what it delays the application by") {
+  const test::ScratchDir folder;
+  const std::string config = fmt::format(
+      R"({{"ranks": 27, "steps": 10, "engine": "{}", "workload": {{"kind": "amr"}}, "codec": {{"lossless": true}}}})",
+      GENERATE("loggp", "smpi"));
+  const auto once = test::result_of(folder, config, "--set flush_every=10");
+  REQUIRE(test::shell(folder, "wavescale decompress out/load.wsl once.npy --region stencil").status == 0);
+  const auto flushed = test::result_of(folder, config, "--set flush_every=4");
+  CHECK(test::shell(
+            folder,
+            "wavescale decompress out/load.wsl flushed.npy --region stencil && cmp once.npy flushed.npy")
+            .status == 0);
+
+  const auto& times = flushed["simulated"];
+  CHECK(once["simulated"]["flushes"] == 1);
+  CHECK(times["flushes"] == 3);
+  CHECK(times["app_s"] == once["simulated"]["app_s"]);
+  CHECK(flushed["regions"][0]["load_balance"].get<double>() ==
+        Approx(once["regions"][0]["load_balance"].get<double>()));
+  double phases = 0;
+  for (const auto& seconds : times["phases"]) {
+    phases += seconds.get<double>();
+  }
+  CHECK(phases == Approx(times["compress_s"].get<double>()));
+  CHECK(times["compress_s"] > once["simulated"]["compress_s"]);
+}

@@ -92,6 +92,7 @@ class Amr final : public Workload {
       if (is_due(step, allreduce_every_)) {
         co_await allreduce_bytes(comm, sizeof(double));  // the next time step
       }
+      co_await log.end_step(comm, step);
     }
     if (--running_ == 0) {
       shared_.reset();  // the codec needs the memory
