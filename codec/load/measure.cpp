@@ -77,7 +77,8 @@ bool ErrorFigures::meets(const Bound& bound) const {
   }
 }
 
-ErrorFigures measure_error(const Archive& archive, std::size_t region, MatrixView exact, unsigned threads) {
+ErrorFigures measure_error(const Archive& archive, std::size_t region, MatrixView exact, unsigned threads,
+                           const Archive::RowSink& also) {
   if (exact.ranks() != archive.ranks() || exact.steps() != archive.steps()) {
     throw InputError("the archive has {} ranks by {} steps, and the matrix {} by {}", archive.ranks(),
                      archive.steps(), exact.ranks(), exact.steps());
@@ -99,6 +100,9 @@ ErrorFigures measure_error(const Archive& archive, std::size_t region, MatrixVie
     });
     for (const Comparison& share : shares) {
       all.merge(share);
+    }
+    if (also) {
+      also(first_rank, rows);
     }
   };
   archive.stream(region, {}, compare, threads);

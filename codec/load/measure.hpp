@@ -22,8 +22,8 @@ struct ErrorFigures {
 };
 
 /// Decodes the region a few bands at a time. `threads` 0 means one for each core. Throws InputError if the
-/// shapes differ.
-ErrorFigures measure_error(const Archive& archive, std::size_t region, MatrixView exact,
-                           unsigned threads = 0);
+/// shapes differ. `also` sees the decoded rows.
+ErrorFigures measure_error(const Archive& archive, std::size_t region, MatrixView exact, unsigned threads = 0,
+                           const Archive::RowSink& also = {});
 
 }  // namespace wavescale

@@ -1,5 +1,5 @@
 wavescale_module(study
-  child_process.cpp engine_choice.cpp expectations.cpp experiment.cpp host.cpp overrides.cpp plan.cpp progress.cpp result.cpp
+  child_process.cpp diagnosis.cpp engine_choice.cpp expectations.cpp experiment.cpp host.cpp overrides.cpp plan.cpp progress.cpp result.cpp
   run_config.cpp run_folder.cpp
   PUBLIC wavescale::engine wavescale::parallel wavescale::workloads)
 set_property(SOURCE result.cpp PROPERTY COMPILE_DEFINITIONS WAVESCALE_VERSION="${PROJECT_VERSION}"

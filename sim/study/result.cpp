@@ -48,7 +48,7 @@ Json times_json(const RunTimes& times) {
 void add_figures(const Measurements& measured, Json& result) {
   ErrorFigures worst;
   Json regions = Json::array();
-  for (const auto& [stored, error] : measured.regions) {
+  for (const auto& [stored, error, diagnosis] : measured.regions) {
     worst.nrmse = std::max(worst.nrmse, error.nrmse);
     worst.max_error = std::max(worst.max_error, error.max_error);
     worst.abs_error = std::max(worst.abs_error, error.abs_error);
@@ -71,6 +71,12 @@ void add_figures(const Measurements& measured, Json& result) {
       {"compressed_bytes", measured.compressed_bytes},
       {"ratio", static_cast<double>(raw_bytes) / static_cast<double>(measured.compressed_bytes)}};
   result["error"] = {{"nrmse", worst.nrmse}, {"max", worst.max_error}, {"abs", worst.abs_error}};
+  const Diagnosis found = std::ranges::max(measured.regions, {}, [](const RegionResult& region) {
+                            return region.stored.figures.time_lost();
+                          }).diagnosis;
+  result["diagnosis"] = {{"slowest_found", found.slowest_found},
+                         {"loss_found", found.loss_found},
+                         {"busiest_found", found.busiest_found}};
   result["regions"] = regions;
   result["host"] = {{"wall_s", measured.host.wall_s},
                     {"cpu_s", measured.host.cpu_s},

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <wavescale/load/measure.hpp>
+#include <wavescale/study/diagnosis.hpp>
 #include <wavescale/study/experiment.hpp>
 #include <wavescale/study/host.hpp>
 #include <wavescale/study/plan.hpp>
@@ -17,6 +18,7 @@ class Machine;
 struct RegionResult {
   RegionInfo stored;
   ErrorFigures error;
+  Diagnosis diagnosis;
 };
 
 /// The figures of one run.

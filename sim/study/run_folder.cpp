@@ -1,3 +1,5 @@
+#include <functional>
+
 #include <nlohmann/json.hpp>
 
 #include <wavescale/base/files.hpp>
@@ -67,8 +69,11 @@ Json RunFolder::conclude(const LoadLog& exact, const RunTimes& times, std::uint6
   for (const RegionInfo& region : archive.regions()) {
     const std::size_t index = measured.regions.size();
     progress.show("verifying", static_cast<double>(index) / static_cast<double>(archive.regions().size()));
-    measured.regions.push_back({region, measure_error(archive, index, exact.region(index))});
-    if (!measured.regions.back().error.meets(config.codec.bound)) {
+    Diagnoser diagnoser(exact.region(index));
+    const ErrorFigures error =
+        measure_error(archive, index, exact.region(index), 0, std::bind_front(&Diagnoser::add, &diagnoser));
+    measured.regions.push_back({region, error, diagnoser.conclude()});
+    if (!error.meets(config.codec.bound)) {
       throw Error("the region {} decodes outside its bound, which is a fault in wavescale", region.name);
     }
     if (config.keep_exact) {
