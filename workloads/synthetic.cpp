@@ -58,10 +58,22 @@ constexpr auto patterns = std::to_array<Pattern>(
      {"phases", phases},
      {"random", [](const Place& at) { return Random(at.seed, at.rank, at.step).uniform(); }}});
 
+constexpr int fixed_regions = 3;
+
+/// Any beyond the three are further pieces of `compute`.
+std::vector<std::string> region_names(const Options& options) {
+  std::vector<std::string> names{"compute", "pack", "update"};
+  const int pieces = options.count("regions", {fixed_regions, 4096}, fixed_regions) - fixed_regions + 1;
+  for (int piece = 2; piece <= pieces; ++piece) {
+    names.push_back(fmt::format("compute{}", piece));
+  }
+  return names;
+}
+
 class Synthetic final : public Workload {
  public:
   Synthetic(const Options& options, const Scale& scale)
-      : Workload(scale.required_ranks(), scale.steps.value_or(default_steps), {"compute", "pack", "update"}),
+      : Workload(scale.required_ranks(), scale.steps.value_or(default_steps), region_names(options)),
         pattern_(options.pick("pattern", patterns, "hotspot")),
         seconds_(options.quantity("compute", Dimension::time, {0, 3600}, 0.1)),
         amplitude_(options.number("amplitude", {0, 1e6}, 1)),
@@ -84,7 +96,12 @@ class Synthetic final : public Workload {
     for (int step = 0; step < steps(); ++step) {
       co_await work(comm, log, pack, step, 0.05);
       co_await exchange_halos(comm, grid_, halo_bytes_);
-      co_await work(comm, log, compute, step, 1 + amplitude_ * extra(comm, step));
+      const auto all = static_cast<int>(regions().size());
+      const double piece = (1 + amplitude_ * extra(comm, step)) / (all - fixed_regions + 1);
+      co_await work(comm, log, compute, step, piece);
+      for (int region = fixed_regions; region < all; ++region) {
+        co_await work(comm, log, region, step, piece);
+      }
       if (alltoall_bytes_ > 0) {
         co_await alltoall(comm, alltoall_bytes_);
       }
@@ -103,7 +120,7 @@ class Synthetic final : public Workload {
     return pattern_.extra({comm.rank(), ranks(), step, steps(), seed_});
   }
 
-  Comm::Operation work(Comm& comm, LoadLog& log, Region region, int step, double share) const {
+  Comm::Operation work(Comm& comm, LoadLog& log, int region, int step, double share) const {
     return log.work(comm, region, step, share * seconds_ * jitter_.factor(comm.rank(), region, step));
   }
 

@@ -1,4 +1,5 @@
 #include <cerrno>
+#include <random>
 #include <system_error>
 #include <utility>
 
@@ -23,9 +24,8 @@ std::filesystem::path staging_path(const std::filesystem::path& destination) {
   if (std::filesystem::exists(destination) && !std::filesystem::is_regular_file(destination)) {
     throw InputError("cannot write {}: it is not a regular file", destination.string());
   }
-  auto staged = folder / fmt::format(".{}.{}.partial", destination.filename().string(), getpid());
-  std::filesystem::remove(staged);
-  return staged;
+  // A process id would not do: the shards of a sweep write from many hosts.
+  return folder / fmt::format(".{}.{:08x}.partial", destination.filename().string(), std::random_device()());
 }
 
 }  // namespace

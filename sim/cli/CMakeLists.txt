@@ -1,13 +1,13 @@
 find_package(CLI11 REQUIRED)
 
-wavescale_module(cli command.cpp run_arguments.cpp PUBLIC wavescale::study PRIVATE CLI11::CLI11)
+wavescale_module(cli command.cpp run_arguments.cpp PUBLIC wavescale::study PRIVATE CLI11::CLI11 wavescale::report)
 set_property(SOURCE command.cpp PROPERTY COMPILE_DEFINITIONS WAVESCALE_VERSION="${PROJECT_VERSION}")
 
 add_executable(wavescale main.cpp machine_arguments.cpp platform.cpp replay.cpp run.cpp)
 target_sources(wavescale PRIVATE analyze.cpp archive_common.cpp compress.cpp decompress.cpp info.cpp verify.cpp)
-target_sources(wavescale PRIVATE record.cpp report.cpp trace.cpp)
+target_sources(wavescale PRIVATE record.cpp report.cpp sweep.cpp trace.cpp)
 target_link_libraries(wavescale PRIVATE wavescale::analysis wavescale::cli wavescale::report wavescale::simulate
-                                        wavescale::trace)
+                                        wavescale::sweep wavescale::trace)
 
 # smpirun loads its program as a shared library.
 add_library(wavescale-smpi MODULE smpi_main.cpp)

@@ -3,6 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include <wavescale/cli/run_arguments.hpp>
+#include <wavescale/report/report.hpp>
+#include <wavescale/study/run_folder.hpp>
 
 namespace wavescale::cli {
 namespace {
@@ -73,19 +75,20 @@ void print_regions(const Json& regions) {
 
 std::vector<Option> RunArguments::options(bool out_required) {
   return {{"CONFIG", &config, "The run, as JSON"},
-          {"--out", &out, "The folder that receives load.wsl and result.json", out_required},
+          {"--out", &out, "The folder that receives load.wsl, result.json and report.html", out_required},
           {"--set", &changes, "Change a key of the config, as in codec.nrmse=0.01; may be repeated"},
           {"--json", &json, "Print only JSON"}};
 }
 
 Exit RunArguments::report(const Json& result, const RunConfig& run) const {
+  write_report(out, std::filesystem::path(out) / report_name);
   if (json) {
     fmt::print("{}", to_text(result));
   } else {
     print_heading(result);
     print_costs(result);
     print_regions(result["regions"]);
-    fmt::print("\nWrote load.wsl and result.json in {}\n", out);
+    fmt::print("\nWrote load.wsl, result.json and report.html in {}\n", out);
   }
   std::fflush(stdout);
   for (const Json& note : result["notes"]) {

@@ -4,12 +4,15 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <wavescale/base/error.hpp>
+#include <wavescale/base/files.hpp>
 #include <wavescale/study/child_process.hpp>
 
 namespace wavescale {
@@ -23,7 +26,7 @@ void end_child(int /*signal*/) {
 
 }  // namespace
 
-int run_in_child(const std::function<int()>& job) {
+pid_t start_child(const std::function<int()>& job) {
   std::fflush(nullptr);
   const pid_t parent = getpid();
   const pid_t child = fork();
@@ -36,19 +39,56 @@ int run_in_child(const std::function<int()>& job) {
     std::fflush(nullptr);
     std::_Exit(status);  // taking a million ranks apart one by one would only cost time
   }
-  running_child = child;
+  return child;
+}
+
+std::string ChildEnd::cause() const {
+  return fmt::format("the simulation did not finish: {}{}", strsignal(signal),
+                     signal == SIGKILL ? ", perhaps for lack of memory" : "");
+}
+
+ChildEnd wait_for_child(pid_t child) {
+  int status = 0;
+  pid_t ended = 0;
+  while ((ended = waitpid(child, &status, 0)) < 0) {
+    if (errno != EINTR) {
+      throw Error("cannot wait for a process: {}", std::strerror(errno));
+    }
+  }
+  return WIFSIGNALED(status) ? ChildEnd{ended, EXIT_FAILURE, WTERMSIG(status)}
+                             : ChildEnd{ended, WEXITSTATUS(status)};
+}
+
+int run_in_child(const std::function<int()>& job) {
+  running_child = start_child(job);
   const auto on_interrupt = std::signal(SIGINT, end_child);
   const auto on_terminate = std::signal(SIGTERM, end_child);
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-  }
+  const ChildEnd end = wait_for_child(running_child);
   std::signal(SIGINT, on_interrupt);
   std::signal(SIGTERM, on_terminate);
-  if (WIFSIGNALED(status)) {
-    throw Error("the simulation did not finish: {}{}", strsignal(WTERMSIG(status)),
-                WTERMSIG(status) == SIGKILL ? ", perhaps for lack of memory" : "");
+  if (end.signal != 0) {
+    throw Error("{}", end.cause());
   }
-  return WEXITSTATUS(status);
+  return end.status;
+}
+
+std::string ask_child(const std::function<std::string()>& job) {
+  const int shared = memfd_create("answer", MFD_CLOEXEC);
+  const std::string path = fmt::format("/proc/self/fd/{}", shared);
+  const ChildEnd end = wait_for_child(start_child([&] {
+    try {
+      return std::ofstream(path) << job() ? EXIT_SUCCESS : EXIT_FAILURE;
+    } catch (const std::exception& error) {
+      std::ofstream(path) << error.what();
+      return EXIT_FAILURE;
+    }
+  }));
+  std::string answer = read_text(path);
+  close(shared);
+  if (end.status != EXIT_SUCCESS) {
+    throw Error("{}", end.signal != 0 ? end.cause() : answer);
+  }
+  return answer;
 }
 
 }  // namespace wavescale

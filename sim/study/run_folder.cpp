@@ -29,6 +29,7 @@ void retire_result(const fs::path& out) {
   if (!fs::exists(out / result_name)) {
     return;
   }
+  fs::remove(out / report_name);
   Json earlier = Json::parse(read_text(out / result_name), nullptr, /*allow_exceptions=*/false);
   fs::remove(out / result_name);
   if (const Json::json_pointer kept("/config/keep_exact"); earlier.contains(kept) && earlier[kept] == true) {

@@ -12,6 +12,7 @@
 namespace wavescale {
 
 inline constexpr const char* result_name = "result.json";
+inline constexpr const char* report_name = "report.html";
 
 class RunFolder {
  public:

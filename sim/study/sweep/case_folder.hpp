@@ -1,0 +1,54 @@
+// What is known of a case lies in its folder alone, so any number of sweeps and shards can work on one output
+// folder, and any of them can be killed. inputs.txt is written before the run, whose result.json comes last.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include <wavescale/sweep/forecast.hpp>
+
+namespace wavescale {
+
+struct Failure {
+  std::string message;
+  /// For a shell.
+  std::string rerun;
+  /// Of the launcher's job in which it happened, if any.
+  std::string launch;
+};
+
+class CaseFolder {
+ public:
+  CaseFolder(const std::filesystem::path& out, const Case& one, const Forecast& forecast)
+      : path_(out / "cases" / one.id), inputs_(forecast.inputs + '\n') {}
+
+  const std::filesystem::path& path() const { return path_; }
+  std::filesystem::path log() const { return path_ / "log.txt"; }
+
+  /// Nothing unless the case has finished, on today's inputs.
+  std::optional<Json> result() const;
+  std::optional<Failure> failure() const;
+
+  /// Clears away what an earlier attempt left.
+  void begin() const;
+  void record(const Failure& failure) const;
+  void forget_failure() const;
+
+ private:
+  std::optional<Json> read(const char* name) const;
+
+  std::filesystem::path path_;
+  std::string inputs_;
+};
+
+/// A checked sweep, and where its results go.
+struct SweepFolder {
+  Sweep sweep;
+  Forecasts forecasts;
+  std::filesystem::path out;
+
+  CaseFolder of_case(std::size_t index) const { return {out, sweep.cases[index], forecasts.cases[index]}; }
+};
+
+}  // namespace wavescale

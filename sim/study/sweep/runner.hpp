@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include <wavescale/sweep/case_folder.hpp>
+#include <wavescale/sweep/shard.hpp>
+
+namespace wavescale {
+
+struct RunnerOptions {
+  /// How many cases may run at once, memory permitting.
+  std::size_t jobs = 1;
+  Shard shard;
+  /// Runs the whole sweep; a failure is recorded with it.
+  std::string command;
+};
+
+/// Runs those of the cases that are not finished, each in a child process and in this order as far as memory
+/// allows, and returns how many they were. Throws InputError, before any runs, if one cannot fit.
+std::size_t run_cases(const SweepFolder& folder, std::span<const std::size_t> cases,
+                      const RunnerOptions& options);
+
+}  // namespace wavescale

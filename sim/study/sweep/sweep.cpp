@@ -1,0 +1,239 @@
+#include <algorithm>
+#include <cctype>
+
+#include <wavescale/base/error.hpp>
+#include <wavescale/base/files.hpp>
+#include <wavescale/base/text.hpp>
+#include <wavescale/study/overrides.hpp>
+#include <wavescale/sweep/axis.hpp>
+#include <wavescale/sweep/digest.hpp>
+#include <wavescale/sweep/sweep.hpp>
+
+namespace wavescale {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int sweep_version = 1;
+
+std::string plain_text(const Json& value) {
+  return value.is_string() ? value.get<std::string>() : value.dump();
+}
+
+/// The plain values, so that a listing of the folders can be read, and a digest of everything.
+std::string id_of(const Json& base, const Json& values) {
+  constexpr std::size_t most_letters = 48;
+  std::string words;
+  for (const nlohmann::json& value : nlohmann::json(values)) {
+    if (value.is_primitive() && !value.is_null()) {
+      words += plain_text(value) + '-';
+    }
+  }
+  std::ranges::replace_if(
+      words, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '.' && letter != '-'; },
+      '_');
+  words.erase(0, words.find_first_not_of(".-"));
+  return (words.size() > most_letters ? words.substr(0, most_letters) + '-' : words) +
+         digest_of({base, values});
+}
+
+void read_base(const Options& options, const Json& quick_changes, Sweep& sweep) {
+  sweep.base = options.raw("base", Json::object());
+  sweep.base_folder = sweep.own_folder = options.folder();
+  if (sweep.base.is_string()) {
+    const fs::path file = options.file("base");
+    sweep.base = parse_config(read_text(file), file.string());
+    sweep.base_folder = file.parent_path();
+  }
+  if (!sweep.base.is_object()) {
+    options.refuse("base", "give a run, or the path of one");
+  }
+  for (const auto& change : quick_changes.items()) {
+    set_key(sweep.base, change.key(), change.value());
+  }
+}
+
+Axis seeds_from(const Json& base, int repeats) {
+  const std::int64_t first = Options(base, "base", {}).integer("seed", {0, 0x1p53}, 1);
+  Axis seeds{.keys = {"seed"}};
+  for (int repeat = 0; repeat < repeats; ++repeat) {
+    seeds.points.push_back({{"seed", first + repeat}});
+  }
+  return seeds;
+}
+
+std::vector<Axis> read_axes(const Options& options, Sweep& sweep) {
+  const Options vary = options.object("vary");
+  std::vector<Axis> axes;
+  for (const std::string& entry : vary.keys()) {
+    axes.push_back(read_axis(vary, entry));
+  }
+  if (const int repeats = options.count("repeats", {1, max_sweep_cases}, 1); repeats > 1) {
+    axes.push_back(seeds_from(sweep.base, repeats));
+  }
+  double cases = 1;
+  for (const Axis& axis : axes) {
+    cases *= static_cast<double>(axis.points.size());
+    for (const std::string& key : axis.keys) {
+      if (std::ranges::count(sweep.keys, key) > 0) {
+        vary.refuse(key, key == "seed" ? R"(vary it or give "repeats", not both)" : "it is varied twice");
+      }
+      sweep.keys.push_back(key);
+    }
+    if (axis.named) {
+      sweep.labels.push_back(axis.keys.front());
+    }
+  }
+  if (cases > max_sweep_cases) {
+    options.refuse("vary", fmt::format("it gives {:g} cases, and the limit is {}", cases, max_sweep_cases));
+  }
+  return axes;
+}
+
+std::vector<Json> combinations_of(std::span<const Axis> axes) {
+  std::vector<Json> combinations(1, Json::object());
+  for (const Axis& axis : axes) {
+    std::vector<Json> longer;
+    for (const Json& start : combinations) {
+      for (const Json& point : axis.points) {
+        longer.emplace_back(start).update(point);
+      }
+    }
+    combinations = std::move(longer);
+  }
+  return combinations;
+}
+
+/// `wanted` is a value, a list of them, or limits.
+bool is_among(const Json& value, const Json& wanted) {
+  if (wanted.is_array() && !value.is_array()) {
+    return std::ranges::any_of(wanted, [&](const Json& one) { return is_among(value, one); });
+  }
+  if (wanted.is_object() && value.is_number()) {
+    const Options limits(wanted, "exclude", {});
+    const Limits range{limits.number("min", {}, Limits().min), limits.number("max", {}, Limits().max)};
+    limits.check_all_read();
+    return value >= range.min && value <= range.max;
+  }
+  return value.is_string() ? lower_case(plain_text(value)) == lower_case(plain_text(wanted))
+                           : nlohmann::json(value) == nlohmann::json(wanted);
+}
+
+/// Returns whether it left any out.
+bool exclude(const Options& rule, const Sweep& sweep, std::span<const Json> combinations,
+             std::vector<bool>& excluded) {
+  const std::vector<std::string> keys = rule.keys();
+  for (const std::string& key : keys) {
+    if (std::ranges::count(sweep.keys, key) == 0) {
+      rule.refuse(key, "it does not vary; " + suggest(key, sweep.keys));
+    }
+  }
+  bool any = false;
+  for (std::size_t index = 0; index < combinations.size(); ++index) {
+    const auto matches = [&](const std::string& key) {
+      return is_among(combinations[index].value(key, Json()), rule.raw(key, Json()));
+    };
+    if (!keys.empty() && std::ranges::all_of(keys, matches)) {
+      excluded[index] = any = true;
+    }
+  }
+  return any;
+}
+
+/// Moves the quick form's entries into the file, and returns its changes to the base.
+Json make_quick(Json& file) {
+  const Options quick = Options(file, "", {}).required_object("quick");
+  const Options vary = quick.object("vary");
+  for (const std::string& entry : vary.keys()) {
+    file["vary"][entry] = vary.raw(entry, Json());
+  }
+  file["repeats"] = quick.count("repeats", {1, max_sweep_cases}, 1);
+  Json changes = Json::object();
+  for (const Options base = quick.object("base"); const std::string& key : base.keys()) {
+    changes[key] = base.raw(key, Json());
+  }
+  quick.check_all_read();
+  return changes;
+}
+
+/// Makes the names of files that lie beside the sweep good from the base's folder.
+Json rebased(Json value, const Sweep& sweep) {
+  if (value.is_structured()) {
+    std::ranges::for_each(value, [&](Json& item) { item = rebased(item, sweep); });
+  } else if (value.is_string() && sweep.own_folder != sweep.base_folder) {
+    const fs::path file = value.get<std::string>();
+    if (std::error_code no_such_file;
+        file.has_extension() && is_regular_file(sweep.own_folder / file, no_such_file)) {
+      return fs::relative(sweep.own_folder / file, sweep.base_folder / ".").string();
+    }
+  }
+  return value;
+}
+
+}  // namespace
+
+std::string Case::description() const {
+  std::string text;
+  for (const auto& entry : values.items()) {
+    text += fmt::format("{}{}={}", text.empty() ? "" : ", ", entry.key(), plain_text(entry.value()));
+  }
+  return text.empty() ? "the base" : text;
+}
+
+Json Sweep::config_of(const Case& one) const {
+  std::vector<std::string> changed;
+  std::ranges::copy_if(keys, std::back_inserter(changed), [&](const std::string& key) {
+    return one.values.contains(key) && std::ranges::count(labels, key) == 0;
+  });
+  // A whole section goes in before the keys within it.
+  std::ranges::stable_sort(changed, {}, [](const std::string& key) { return std::ranges::count(key, '.'); });
+  Json config = base;
+  for (const std::string& key : changed) {
+    set_key(config, key, rebased(one.values[key], *this));
+  }
+  // One bound replaces another, and the table must not show a value that had no effect.
+  for (const std::string& key : changed) {
+    const Json& value = one.values[key];
+    if (key.starts_with("codec.") && !value.is_null() &&
+        !config["codec"].contains(key.substr(key.find('.') + 1))) {
+      throw InputError(
+          "vary.{}: another bound replaces it; to compare bounds of two kinds, give them as variants", key);
+    }
+  }
+  return config;
+}
+
+Sweep read_sweep(Json file, const fs::path& folder, bool quick) {
+  const Json quick_changes = quick ? make_quick(file) : Json::object();
+  const Options options(file, "", folder);
+  options.raw("$schema", Json());
+  options.raw("quick", Json());
+  options.count("version", {1, sweep_version}, sweep_version);
+  Sweep sweep{.title = options.text("title", ""), .charts = options.raw("charts", Json())};
+  read_base(options, quick_changes, sweep);
+  const std::vector<Json> combinations = combinations_of(read_axes(options, sweep));
+  std::vector<bool> excluded(combinations.size());
+  std::size_t number = 0;
+  for (const Options& rule : options.has("exclude") ? options.objects("exclude") : std::vector<Options>()) {
+    if (!exclude(rule, sweep, combinations, excluded) && !quick) {
+      sweep.warnings.push_back(fmt::format("exclude.{} matches no case", number));
+    }
+    ++number;
+  }
+  options.check_all_read();
+  for (std::size_t index = 0; index < combinations.size(); ++index) {
+    if (!excluded[index]) {
+      sweep.cases.push_back({id_of(sweep.base, combinations[index]), combinations[index]});
+    }
+  }
+  if (sweep.cases.empty()) {
+    options.refuse("exclude", "it leaves no case");
+  }
+  return sweep;
+}
+
+Sweep load_sweep(const fs::path& file, bool quick) {
+  return read_sweep(parse_config(read_text(file), file.string()), file.parent_path(), quick);
+}
+
+}  // namespace wavescale
