@@ -80,8 +80,7 @@ void list_cases(const SweepFolder& folder, std::vector<std::size_t> chosen, bool
     if (!json) {
       fmt::print("{:{}}  {:5} {:>9} {:>9}  {}\n", one.id, width, forecast.engine,
                  format_quantity(forecast.memory_bytes, Dimension::size),
-                 finished ? "finished" : format_quantity(forecast.seconds, Dimension::time),
-                 one.description());
+                 finished ? "finished" : format_quantity(forecast.seconds, Dimension::time), one.description);
     }
   }
   fmt::print("{}", json ? to_text({{"cases", listed}})

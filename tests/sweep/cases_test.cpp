@@ -23,7 +23,7 @@ Sweep sweep_of(std::string_view entries, bool quick = false) {
 std::string values_in(const Sweep& sweep) {
   std::string text;
   for (const Case& one : sweep.cases) {
-    text += one.description() + "; ";
+    text += one.description + "; ";
   }
   return text;
 }
@@ -42,7 +42,7 @@ TEST_CASE("lists, ranges, keys that move together, exclusions and repeats give t
       {R"("vary": {"x": {"from": "1us", "to": "2us", "times": 2}})", "x=1e-06; x=2e-06; "},
       {R"("vary": {"ranks, steps": [[1, 4], [2, 3]]})", "ranks=1, steps=4; ranks=2, steps=3; "},
       {R"("vary": {"size": {"variants": [{"name": "As is"}, {"name": "Big", "ranks": 9}]}})",
-       "size=As is; size=Big, ranks=9; "},
+       "size=As is; size=Big; "},
       {R"("vary": {"platform": ["bgl", "bgp"], "ranks": [1, 2, 3]}, "exclude": [{"platform": "BGP", "ranks": {"min": 2}}, {"ranks": [1.0]}])",
        "platform=bgl, ranks=2; platform=bgl, ranks=3; "},
       {R"("repeats": 2)", "seed=1; seed=2; "},
@@ -95,7 +95,7 @@ TEST_CASE("files are named from the file that names them") {
 
 TEST_CASE("an id depends on its case alone") {
   const std::string id = sweep_of(R"("vary": {"ranks": [4], "platform": ["bgp"]})").cases[0].id;
-  CHECK(id == "bgp-4-3a9db91460e5");
+  CHECK(id == "bgp-ranks_4-3a9db91460e5");
   CHECK(sweep_of(R"("title": "More", "vary": {"Platform": ["bgq", "bgp"], "ranks": [2, 4]})").cases[3].id ==
         id);
   const std::string entries =

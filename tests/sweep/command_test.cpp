@@ -167,5 +167,5 @@ TEST_CASE("shards, a launcher and a job array give the table of one sweep") {
   CAPTURE(commands, outcome.err);
   REQUIRE(outcome.status == 0);
   CHECK(without_host(cases_in(folder, "out")) == without_host(cases_in(folder, "whole")));
-  CHECK_THAT(outcome.err, !Contains("6 cases to run"));
+  CHECK_THAT(outcome.err, !Contains("cases to run: 6"));
 }

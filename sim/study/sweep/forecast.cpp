@@ -44,7 +44,7 @@ Json check_apart(const Sweep& sweep, const Case& one) {
   try {
     return Json::parse(ask_child([&] { return to_text(check_case(sweep, one)); }));
   } catch (const Error& error) {
-    throw InputError("in the case {}: {}", one.description(), error.what());
+    throw InputError("in the case {}: {}", one.description, error.what());
   }
 }
 

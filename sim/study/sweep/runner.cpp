@@ -50,7 +50,7 @@ class Runner {
       if (const double needed = forecast(index).memory_bytes; needed > memory_bytes_) {
         throw InputError(
             "the case {} needs about {} of memory, and {} is available; exclude it, or use a larger host",
-            folder.sweep.cases[index].description(), format_quantity(needed, Dimension::size),
+            folder.sweep.cases[index].description, format_quantity(needed, Dimension::size),
             format_quantity(memory_bytes_, Dimension::size));
       }
       waiting_s_ += forecast(index).seconds;
@@ -140,7 +140,7 @@ class Runner {
       outcome = "failed: " + failure.message;
     }
     const std::size_t left = waiting_.size() + running_.size();
-    fmt::print(stderr, "[{}/{}] {} {}{}\n", total_ - left, total_, one.description(), outcome,
+    fmt::print(stderr, "[{}/{}] {} {}{}\n", total_ - left, total_, one.description, outcome,
                left > 0 ? fmt::format("; about {} left", as_time(std::ceil(seconds_left()))) : "");
   }
 
@@ -194,7 +194,7 @@ std::size_t run_cases(const SweepFolder& folder, std::span<const std::size_t> ca
   for (const std::size_t index : waiting) {
     all_s += folder.forecasts.cases[index].seconds;
   }
-  fmt::print(stderr, "{} cases to run, {} finished before; roughly {} of CPU time\n", waiting.size(),
+  fmt::print(stderr, "cases to run: {}, finished before: {}; roughly {} of CPU time\n", waiting.size(),
              cases.size() - waiting.size(), as_time(std::ceil(all_s)));
   runner.run_all();
   return waiting.size();

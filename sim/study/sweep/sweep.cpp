@@ -20,21 +20,45 @@ std::string plain_text(const Json& value) {
   return value.is_string() ? value.get<std::string>() : value.dump();
 }
 
-/// The plain values, so that a listing of the folders can be read, and a digest of everything.
-std::string id_of(const Json& base, const Json& values) {
+/// Without defaults, and without the keys that a variant's name stands for.
+Json telling_values(Json values, std::span<const Axis> axes) {
+  for (const Axis& axis : axes) {
+    for (const std::string& key : axis.keys) {
+      if ((axis.named && key != axis.keys.front()) || values.value(key, Json()).is_null()) {
+        values.erase(key);
+      }
+    }
+  }
+  return values;
+}
+
+/// So that a listing of the cases' folders can be read: "nrmse_0.01-bgl-ranks_512-".
+std::string folder_words(const Json& values) {
   constexpr std::size_t most_letters = 48;
   std::string words;
-  for (const nlohmann::json& value : nlohmann::json(values)) {
-    if (value.is_primitive() && !value.is_null()) {
-      words += plain_text(value) + '-';
+  for (const nlohmann::json sorted = values; const auto& entry : sorted.items()) {
+    if (entry.value().is_string()) {
+      words += fmt::format("{}-", plain_text(entry.value()));
+    } else if (entry.value().is_primitive()) {
+      words += fmt::format("{}_{}-", split(entry.key(), '.').back(), entry.value().dump());
     }
   }
   std::ranges::replace_if(
       words, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '.' && letter != '-'; },
       '_');
   words.erase(0, words.find_first_not_of(".-"));
-  return (words.size() > most_letters ? words.substr(0, most_letters) + '-' : words) +
-         digest_of({base, values});
+  return words.size() > most_letters ? words.substr(0, most_letters) + '-' : words;
+}
+
+Case make_case(const Json& base, const Json& values, std::span<const Axis> axes) {
+  const Json telling = telling_values(values, axes);
+  std::string description;
+  for (const auto& entry : telling.items()) {
+    description +=
+        fmt::format("{}{}={}", description.empty() ? "" : ", ", entry.key(), plain_text(entry.value()));
+  }
+  return {folder_words(telling) + digest_of({base, values}), values,
+          description.empty() ? "the base" : description};
 }
 
 void read_base(const Options& options, const Json& quick_changes, Sweep& sweep) {
@@ -172,14 +196,6 @@ Json rebased(Json value, const Sweep& sweep) {
 
 }  // namespace
 
-std::string Case::description() const {
-  std::string text;
-  for (const auto& entry : values.items()) {
-    text += fmt::format("{}{}={}", text.empty() ? "" : ", ", entry.key(), plain_text(entry.value()));
-  }
-  return text.empty() ? "the base" : text;
-}
-
 Json Sweep::config_of(const Case& one) const {
   std::vector<std::string> changed;
   std::ranges::copy_if(keys, std::back_inserter(changed), [&](const std::string& key) {
@@ -211,7 +227,8 @@ Sweep read_sweep(Json file, const fs::path& folder, bool quick) {
   options.count("version", {1, sweep_version}, sweep_version);
   Sweep sweep{.title = options.text("title", ""), .charts = options.raw("charts", Json())};
   read_base(options, quick_changes, sweep);
-  const std::vector<Json> combinations = combinations_of(read_axes(options, sweep));
+  const std::vector<Axis> axes = read_axes(options, sweep);
+  const std::vector<Json> combinations = combinations_of(axes);
   std::vector<bool> excluded(combinations.size());
   std::size_t number = 0;
   for (const Options& rule : options.has("exclude") ? options.objects("exclude") : std::vector<Options>()) {
@@ -223,7 +240,7 @@ Sweep read_sweep(Json file, const fs::path& folder, bool quick) {
   options.check_all_read();
   for (std::size_t index = 0; index < combinations.size(); ++index) {
     if (!excluded[index]) {
-      sweep.cases.push_back({id_of(sweep.base, combinations[index]), combinations[index]});
+      sweep.cases.push_back(make_case(sweep.base, combinations[index], axes));
     }
   }
   if (sweep.cases.empty()) {

@@ -21,9 +21,8 @@ struct Case {
   std::string id;
   /// By their keys in `vary`.
   Json values;
-
   /// Such as "ranks=512, codec.nrmse=0.01".
-  std::string description() const;
+  std::string description;
 };
 
 struct Sweep {
