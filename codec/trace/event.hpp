@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <wavescale/comm/comm.hpp>
@@ -103,6 +104,10 @@ inline constexpr int no_peer = -2;
 /// The communicator of all ranks.
 inline constexpr int world = 0;
 
+inline constexpr int most_ranks = 1 << 24;
+/// Of a count times its datatype's size.
+inline constexpr std::int64_t most_bytes = std::int64_t{1} << 48;
+
 /// A rank's requests are numbered from 0 in the order in which they start.
 using RequestId = std::uint64_t;
 
@@ -112,12 +117,13 @@ struct Side {
   int tag = 0;
   /// In elements, as are `counts`.
   std::int64_t count = 0;
-  /// The datatype's size.
+  /// The datatype's size; 0 where a text trace does not give it.
   std::int64_t type_bytes = 1;
   /// One for each member, or for each of `peers`.
   std::vector<std::int64_t> counts;
   std::vector<int> peers;
 
+  std::uint64_t bytes() const { return static_cast<std::uint64_t>(count * type_bytes); }
   bool operator==(const Side&) const = default;
 };
 
@@ -137,6 +143,8 @@ struct Event {
   bool cancelled = false;
   /// Without null and inactive requests.
   std::vector<RequestId> completed;
+  /// How many more it completed, where a text trace does not say which. A later event names them.
+  int unnamed = 0;
 
   /// Outside MPI since the rank's previous event.
   std::uint64_t compute_ns = 0;
@@ -145,6 +153,9 @@ struct Event {
 
   bool operator==(const Event&) const = default;
 };
+
+/// Why a communicator of this size cannot have made the call, or nothing.
+std::string_view fault_in(const Event& event, int members);
 
 /// Such as "send", "iallreduce" or "start_recv".
 std::string name_of(Call call, Mode mode = Mode::blocking);

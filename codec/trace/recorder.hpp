@@ -21,6 +21,8 @@
 
 namespace wavescale::trace {
 
+struct Trace;
+
 struct RecorderSettings {
   /// Each time is kept to within this fraction of itself; 0 keeps every nanosecond.
   double time_error = 0;
@@ -53,10 +55,12 @@ class Recorder {
   /// place and its time, record a `Call::unrecorded` too.
   void unrecorded(std::string_view name);
 
-  struct State;
-  State& state() { return *state_; }
+  /// A trace of this rank alone, for a `Merger`.
+  Trace finish() &&;
 
  private:
+  struct State;
+
   std::unique_ptr<State> state_;
 };
 

@@ -70,7 +70,7 @@ class BinaryDecoder {
   }
   void finish() const {
     if (next_ != bytes_.size() + padding) {
-      throw InputError("the data is corrupt: a tile has bytes after its last cell");
+      throw InputError("the data is corrupt: a coded stream has bytes after its last value");
     }
   }
 
@@ -79,7 +79,7 @@ class BinaryDecoder {
 
   void shift_in() {
     if (next_ >= bytes_.size() + padding) {
-      throw InputError("the data is cut short: a tile ends before its last cell");
+      throw InputError("the data is cut short: a coded stream ends before its last value");
     }
     code_ = code_ << 8U | (next_ < bytes_.size() ? std::to_integer<std::uint32_t>(bytes_[next_]) : 0);
     ++next_;

@@ -1,0 +1,69 @@
+// Entropy-codes numbers, each in a few contexts. One class both writes and reads, so that a format is written
+// down once: `value = channel.number(value, ...)`, where a reading channel ignores the value that it is
+// given.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <wavescale/load/tile/odds.hpp>
+
+namespace wavescale::trace {
+
+/// What a number is. Each topic learns its own odds.
+enum class Topic : std::uint8_t {
+  header,
+  size,
+  letter,
+  site,
+  token,
+  repeats,
+  value,
+  pattern,
+  list,
+  events,
+  amendment,
+  member,
+  membership,
+  time_bytes,
+};
+
+class Channel {
+ public:
+  using Contexts = std::array<std::uint32_t, 3>;
+
+  /// Writes. `numbers` is about how many will come, and sizes the model.
+  explicit Channel(std::size_t numbers);
+  /// Reads.
+  explicit Channel(ByteView bytes);
+  Channel(const Channel&) = delete;
+  Channel& operator=(const Channel&) = delete;
+
+  bool reads() const { return decoder_.has_value(); }
+
+  /// `variant` splits a topic further.
+  std::uint64_t number(std::uint64_t value, Topic topic, std::uint32_t variant = 0, Contexts contexts = {});
+  /// Throws InputError for a value above `most`.
+  std::uint64_t at_most(std::uint64_t most, std::uint64_t value, Topic topic, std::uint32_t variant = 0,
+                        Contexts contexts = {});
+  /// One of a few, asked about in turn.
+  unsigned choice(unsigned choices, unsigned value, Topic topic, std::uint32_t variant, Contexts contexts);
+  std::string text(std::string_view given);
+
+  /// What was written; or nothing, after checking that all was read.
+  Bytes finish();
+
+ private:
+  template <typename Coder>
+  std::uint64_t code(Coder& coder, std::uint64_t value, const std::array<std::uint32_t, 4>& contexts);
+
+  ByteWriter bytes_;
+  tile_codec::BinaryEncoder encoder_{bytes_};
+  std::optional<tile_codec::BinaryDecoder> decoder_;
+  tile_codec::Odds odds_;
+};
+
+}  // namespace wavescale::trace

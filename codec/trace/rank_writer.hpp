@@ -1,0 +1,105 @@
+// Turns one rank's events into grammars. Recorder and the reader of text are its two fronts.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include <wavescale/trace/sequitur.hpp>
+#include <wavescale/trace/times.hpp>
+#include <wavescale/trace/trace.hpp>
+
+namespace wavescale::trace {
+
+class RankWriter {
+ public:
+  RankWriter(Header header, int rank);
+  RankWriter(const RankWriter&) = delete;
+  RankWriter& operator=(const RankWriter&) = delete;
+
+  /// Those with the same members and ordinal get the same number.
+  int add_communicator(Communicator communicator);
+  const Communicator& communicator(int number) const;
+  Seat seat_in(int communicator) const;
+
+  /// Throws Error if it names a peer, root or communicator that does not exist, or its counts are wrong.
+  void check(const Event& event) const;
+  /// The event has been checked. Its site has to be added next, if it is new.
+  std::uint32_t site_of(const Event& event, const Wording* wording = nullptr);
+  /// Throws Error if it completes a request that is not open.
+  void add(const Event& event);
+  /// A line of text, with the `compute` lines before it.
+  void add(std::uint32_t site, const Event& event, std::vector<Amount>& amounts);
+
+  void amend(const Amendment& amendment) { amendments_[amendment.request] = amendment; }
+  void count_unrecorded(std::string_view name);
+  void set_crlf(bool crlf) { crlf_ = crlf; }
+
+  /// A trace of this rank alone.
+  Trace finish() &&;
+
+ private:
+  /// Tags are stored as they are while a site has few, and then as steps, since some programs count them up.
+  class Tags {
+   public:
+    std::int64_t code(int tag);
+
+   private:
+    static constexpr std::size_t most_plain = 16;
+
+    std::vector<int> plain_;
+    int last_ = 0;
+  };
+
+  struct SiteColumns {
+    unsigned used = 0;
+    std::vector<Sequitur> columns;
+    std::array<Tags, 2> tags;
+
+    void put(Field field, std::int64_t value) { columns[column_index(used, field)].append(value); }
+  };
+
+  /// A coded tag and a count.
+  using Label = std::array<std::int64_t, 2>;
+
+  struct ByteHash {
+    template <typename Key>
+    std::size_t operator()(const Key& key) const noexcept;
+  };
+
+  void add_call(std::uint32_t site, const Event& event);
+  void begin_times();
+  std::int64_t label_of(const Label& label);
+  Column store(Grammar pattern, List list);
+  void store_columns(SiteColumns& site, std::vector<Column>& columns);
+  SideShape shape_of(const Side& side, Seat seat);
+  void put_completed(SiteColumns& site, const std::vector<RequestId>& completed);
+  void put_side(SiteColumns& site, const Event& event, bool receiving, Seat seat);
+
+  Trace trace_;
+  std::uint64_t events_ = 0;
+  Sequitur calls_;
+  std::unordered_map<Site, std::uint32_t, ByteHash> site_ids_;
+  std::unordered_map<Label, std::int64_t, ByteHash> label_ids_;
+  std::vector<Label> labels_;
+  std::vector<SiteColumns> columns_;
+  std::unordered_map<std::string, std::uint32_t> wording_ids_;
+  std::unordered_map<std::int64_t, std::uint32_t> peer_slots_;
+  List peers_{List::Kind::peers};
+  std::map<Communicator, int> communicator_numbers_;
+
+  RequestId requests_ = 0;
+  std::deque<RequestId> open_;
+  std::map<RequestId, Amendment> amendments_;
+  bool crlf_ = false;
+
+  ByteWriter time_bytes_;
+  tile_codec::BinaryEncoder time_coder_{time_bytes_};
+  TimeModel<tile_codec::BinaryEncoder> times_;
+  bool has_times_ = false;
+};
+
+}  // namespace wavescale::trace

@@ -1,0 +1,188 @@
+#include <algorithm>
+#include <cmath>
+#include <list>
+#include <optional>
+#include <set>
+
+#include <wavescale/comm/collectives.hpp>
+#include <wavescale/trace/format.hpp>
+#include <wavescale/trace/rank_writer.hpp>
+#include <wavescale/trace/recorder.hpp>
+
+namespace wavescale::trace {
+namespace {
+
+/// A wildcard's event waits for its match, with those after it. Past this many, an amendment does instead.
+constexpr std::size_t most_held = 1024;
+
+unsigned time_bits_for(double error) {
+  if (std::isnan(error) || error < 0 || error >= 1) {
+    throw InputError("the error of a trace's times must be at least 0 and below 1, not {}", error);
+  }
+  return static_cast<unsigned>(std::clamp(std::ceil(-std::log2(error)), 3.0, 64.0));
+}
+
+bool awaits_match(const Event& event) {
+  return event.mode != Mode::blocking && !event.cancelled &&
+         ((event.wildcard_source && event.recv.peer == any_source) ||
+          (event.wildcard_tag && event.recv.tag == any_tag));
+}
+
+}  // namespace
+
+struct Recorder::State {
+  State(Header header, int rank) : writer(header, rank) {}
+
+  void write(const Event& event) {
+    if (!held.empty() || awaits_match(event)) {
+      held.push_back(event);
+      if (event.mode != Mode::blocking) {
+        held_requests.emplace(requests, &held.back());
+      }
+      release(most_held);
+    } else {
+      writer.add(event);
+    }
+  }
+
+  void release(std::size_t keep) {
+    for (; !held.empty() && (held.size() > keep || !awaits_match(held.front())); held.pop_front()) {
+      if (held.front().mode != Mode::blocking) {
+        if (awaits_match(held.front())) {
+          unmatched.insert(held_requests.begin()->first);
+        }
+        held_requests.erase(held_requests.begin());
+      }
+      writer.add(held.front());
+    }
+  }
+
+  Event* held_event(RequestId request) {
+    const auto entry = held_requests.find(request);
+    return entry == held_requests.end() ? nullptr : entry->second;
+  }
+
+  void end_polls() {
+    if (polls) {
+      write(*std::exchange(polls, std::nullopt));
+    }
+  }
+
+  RankWriter writer;
+  RequestId requests = 0;
+  std::optional<Event> polls;
+  std::list<Event> held;
+  std::map<RequestId, Event*> held_requests;
+  /// Wildcards that were written without their match.
+  std::set<RequestId> unmatched;
+  /// The ordinals in use, for each list of members.
+  std::map<std::vector<int>, std::set<std::uint32_t>> live_communicators;
+};
+
+Recorder::Recorder(int rank, int ranks, RecorderSettings settings)
+    : state_(std::make_unique<State>(Header{Origin::recorded, ranks, time_bits_for(settings.time_error)},
+                                     rank)) {}
+Recorder::Recorder(Recorder&& other) noexcept = default;
+Recorder& Recorder::operator=(Recorder&& other) noexcept = default;
+Recorder::~Recorder() = default;
+
+int Recorder::add_communicator(std::span<const int> members) {
+  Communicator communicator{{members.begin(), members.end()}};
+  std::set<std::uint32_t>& taken = state_->live_communicators[communicator.members];
+  while (!taken.insert(communicator.ordinal).second) {
+    ++communicator.ordinal;
+  }
+  return state_->writer.add_communicator(std::move(communicator));
+}
+
+void Recorder::free_communicator(int communicator) {
+  const Communicator& freed = state_->writer.communicator(communicator);
+  state_->live_communicators[freed.members].erase(freed.ordinal);
+}
+
+RequestId Recorder::record(const Event& event) {
+  State& state = *state_;
+  if (event.call == Call::poll) {
+    if (!state.polls) {
+      state.polls = Event{.call = Call::poll};
+    }
+    state.polls->compute_ns += event.compute_ns;
+    state.polls->duration_ns += event.duration_ns;
+    return state.requests;
+  }
+  state.writer.check(event);
+  state.end_polls();
+  state.write(event);
+  return event.mode == Mode::blocking ? state.requests : state.requests++;
+}
+
+void Recorder::matched(RequestId request, int source, int tag) {
+  if (Event* const event = state_->held_event(request); event != nullptr && awaits_match(*event)) {
+    event->recv.peer = event->wildcard_source ? source : event->recv.peer;
+    event->recv.tag = event->wildcard_tag ? tag : event->recv.tag;
+    state_->writer.check(*event);
+    state_->release(most_held);
+  } else if (state_->unmatched.erase(request) > 0) {
+    state_->writer.amend({request, false, source, tag});
+  }
+}
+
+void Recorder::cancelled(RequestId request) {
+  if (Event* const event = state_->held_event(request)) {
+    event->cancelled = true;
+    state_->release(most_held);
+  } else {
+    state_->unmatched.erase(request);
+    state_->writer.amend({request, true});
+  }
+}
+
+void Recorder::unrecorded(std::string_view name) {
+  state_->writer.count_unrecorded(name);
+}
+
+Trace Recorder::finish() && {
+  const std::unique_ptr<State> state = std::move(state_);
+  state->end_polls();
+  state->release(0);
+  return std::move(state->writer).finish();
+}
+
+Task<std::uint64_t> write_merged(Comm& comm, Recorder recorder, std::filesystem::path file) {
+  // A rank that fails still takes its part, and passes on no bytes.
+  std::exception_ptr failure;
+  Merger merger;
+  const auto attempt = [&](const auto& step) {
+    try {
+      if (!failure) {
+        step();
+      }
+    } catch (const std::exception&) {
+      failure = std::current_exception();
+    }
+  };
+  attempt([&] { merger.add(std::move(recorder).finish()); });
+  const int span = binomial_span(comm.rank(), comm.size());
+  for (int step = 1; step < span && comm.rank() + step < comm.size(); step *= 2) {
+    Bytes theirs;
+    co_await recv_value(comm, comm.rank() + step, collective_tag, theirs);
+    attempt([&] {
+      if (theirs.empty()) {
+        throw Error("rank {} or one after it could not finish its trace", comm.rank() + step);
+      }
+      merger.add(decode_part(theirs));
+    });
+  }
+  if (comm.rank() != 0) {
+    Bytes ours;
+    attempt([&] { ours = encode(std::move(merger).finish()); });
+    co_await send_value(comm, comm.rank() - span, collective_tag, ours);
+    co_return 0;
+  }
+  if (failure) {
+    std::rethrow_exception(failure);
+  }
+  co_return write_trace(std::move(merger).finish(), file);
+}
+
+}  // namespace wavescale::trace

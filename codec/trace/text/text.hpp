@@ -1,0 +1,35 @@
+// SimGrid's time-independent traces: an index that lists one file of lines for each rank.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <iosfwd>
+#include <string>
+#include <string_view>
+
+#include <wavescale/trace/trace.hpp>
+
+namespace wavescale::trace {
+
+/// Keeps every byte of the rank files. A line that it cannot interpret becomes a `Call::unrecorded`. Throws
+/// InputError for files that are no trace.
+Trace read_text_trace(const std::filesystem::path& index);
+
+/// One rank's file, as a part for a `Merger`. `name` is for messages.
+Trace read_rank_text(std::istream& in, std::string_view name, int rank, int ranks);
+
+/// Takes a file's content in pieces.
+using TextSink = std::function<void(std::string_view)>;
+
+/// Gives back a rank's file of a trace that was read from text.
+void write_rank_text(const Trace& trace, int rank, const TextSink& sink);
+
+/// Writes `index.txt` and, through `write_rank`, the files that it lists.
+void write_text_folder(const std::filesystem::path& folder, int ranks,
+                       const std::function<void(int rank, const TextSink&)>& write_rank);
+
+/// Such as `rank 3, line 12: "3 Startall"`, for the first event of a text trace whose site is of that kind;
+/// empty if there is none.
+std::string quote_first_line(const Trace& trace, const std::function<bool(const Site&)>& is_wanted);
+
+}  // namespace wavescale::trace

@@ -1,0 +1,164 @@
+#include <algorithm>
+#include <numeric>
+#include <unordered_map>
+
+#include <fmt/format.h>
+
+#include <wavescale/base/files.hpp>
+#include <wavescale/base/text.hpp>
+#include <wavescale/trace/reader.hpp>
+#include <wavescale/trace/text/actions.hpp>
+#include <wavescale/trace/text/text.hpp>
+
+namespace wavescale::trace {
+namespace text {
+namespace {
+
+/// Fills in the forms of one rank's lines. It has to see every event.
+class Speller {
+ public:
+  Speller(const Trace& trace, int rank)
+      : rank_(rank), line_end_(trace.profile_of(rank).crlf ? "\r\n" : "\n") {}
+
+  void append_computing(const Reader& reader, std::string& text) const {
+    for (const Amount& amount : reader.amounts()) {
+      append(text, rank_);
+      text += " compute ";
+      append_amount(text, amount);
+      text += line_end_;
+    }
+  }
+
+  void append_line(const Reader& reader, std::string& text) {
+    const Event& event = reader.event();
+    bool placeholder = false;
+    for (const char letter : reader.wording().form) {
+      if (std::exchange(placeholder, !placeholder && letter == '%')) {
+        fill(letter, event, text);
+      } else if (letter == '\n') {
+        text += line_end_;
+      } else if (letter != '%') {
+        text += letter;
+      }
+    }
+    for (const RequestId request : event.completed) {
+      envelopes_.erase(request);
+    }
+    if (event.mode != Mode::blocking) {
+      envelopes_[reader.request()] = envelope_of(event, rank_);
+    }
+  }
+
+ private:
+  template <typename Number>
+  static void append(std::string& text, Number number) {
+    const fmt::format_int digits(number);
+    text.append(digits.data(), digits.size());
+  }
+
+  void fill(char letter, const Event& event, std::string& text) {
+    const Side& side = letter < 'a' ? event.recv : event.send;
+    switch (letter) {
+      case 'r':
+        append(text, rank_);
+        break;
+      case 'a':
+        text += action_name(event.call, event.mode);
+        break;
+      case 'p':
+      case 'P':
+        append(text, peer_to_text(side.peer));
+        break;
+      case 't':
+      case 'T':
+        append(text, tag_to_text(side.tag));
+        break;
+      case 'c':
+      case 'C':
+        append(text, side.count);
+        break;
+      case 'v':
+      case 'V':
+        fmt::format_to(std::back_inserter(text), "{}", fmt::join(side.counts, " "));
+        break;
+      case 's':
+      case 'S':
+        append(text, std::accumulate(side.counts.begin(), side.counts.end(), std::uint64_t{0}));
+        break;
+      case 'o':
+        append(text, event.root);
+        break;
+      case 'n':
+        append(text, event.completed.size());
+        break;
+      case 'w': {
+        const Envelope named =
+            event.completed.empty() ? envelope_of(event, rank_) : envelopes_[event.completed.front()];
+        fmt::format_to(std::back_inserter(text), "{} {} {}", named.source, named.destination, named.tag);
+        break;
+      }
+      default:
+        text += letter == 'l' ? '\n' : letter;
+    }
+  }
+
+  int rank_;
+  std::string_view line_end_;
+  std::unordered_map<RequestId, Envelope> envelopes_;
+};
+
+}  // namespace
+}  // namespace text
+
+void write_rank_text(const Trace& trace, int rank, const TextSink& sink) {
+  constexpr std::size_t piece_bytes = 1 << 16;
+  text::Speller speller(trace, rank);
+  std::string text;
+  for (Reader reader(trace, rank); reader.next();) {
+    speller.append_computing(reader, text);
+    speller.append_line(reader, text);
+    if (text.size() >= piece_bytes) {
+      sink(text);
+      text.clear();
+    }
+  }
+  sink(text);
+}
+
+void write_text_folder(const std::filesystem::path& folder, int ranks,
+                       const std::function<void(int rank, const TextSink&)>& write_rank) {
+  if (std::error_code problem; !std::filesystem::create_directories(folder, problem) && problem) {
+    throw InputError("cannot make the folder {}: {}", folder.string(), problem.message());
+  }
+  const std::size_t digits = std::max<std::size_t>(3, std::to_string(ranks - 1).size());
+  std::string index;
+  for (int rank = 0; rank < ranks; ++rank) {
+    const std::string name = fmt::format("rank-{:0{}}.txt", rank, digits);
+    StagedFile file(folder / name);
+    write_rank(rank, [&](std::string_view text) { file.append(text); });
+    file.commit();
+    index += name + '\n';
+  }
+  write_text(folder / "index.txt", index);
+}
+
+std::string quote_first_line(const Trace& trace, const std::function<bool(const Site&)>& is_wanted) {
+  for (int rank = 0; rank < trace.ranks(); ++rank) {
+    if (std::ranges::none_of(trace.sites_of(trace.profile_of(rank)), [&](std::int64_t id) {
+          return is_wanted(trace.sites[static_cast<std::size_t>(id)]);
+        })) {
+      continue;
+    }
+    text::Speller speller(trace, rank);
+    for (Reader reader(trace, rank); reader.next();) {
+      std::string line;
+      speller.append_line(reader, line);
+      if (is_wanted(reader.site())) {
+        return fmt::format(R"(rank {}, line {}: "{}")", rank, reader.position(), trim(line).substr(0, 200));
+      }
+    }
+  }
+  return {};
+}
+
+}  // namespace wavescale::trace

@@ -1,0 +1,123 @@
+#include <array>
+#include <cmath>
+#include <optional>
+
+#include <wavescale/base/error.hpp>
+#include <wavescale/trace/trace.hpp>
+
+namespace wavescale::trace {
+namespace {
+
+template <typename Item>
+std::uint32_t intern(std::map<Item, std::uint32_t>& index, const Item& item) {
+  return index.try_emplace(item, static_cast<std::uint32_t>(index.size())).first->second;
+}
+
+template <typename Item>
+std::vector<Item> to_table(std::map<Item, std::uint32_t>& index) {
+  std::vector<Item> table(index.size());
+  while (!index.empty()) {
+    auto entry = index.extract(index.begin());
+    table[entry.mapped()] = std::move(entry.key());
+  }
+  return table;
+}
+
+}  // namespace
+
+double Header::time_error() const {
+  return time_bits < 64 ? std::exp2(-static_cast<double>(time_bits)) : 0;
+}
+
+std::span<const Membership> Trace::memberships_of(int rank) const {
+  const std::uint64_t begin = rank == first_rank ? 0 : entry(rank - 1).memberships_end;
+  return std::span(memberships).subspan(begin, entry(rank).memberships_end - begin);
+}
+
+ByteView Trace::times_of(int rank) const {
+  const std::uint64_t begin = rank == first_rank ? 0 : entry(rank - 1).times_end;
+  return ByteView(times).subspan(begin, entry(rank).times_end - begin);
+}
+
+std::span<const std::int64_t> Trace::sites_of(const Profile& profile) const {
+  return profile.events == 0 ? std::span<const std::int64_t>() : lists[profile.calls.list].values;
+}
+
+Circle circle_of(const Trace& trace, int rank, int communicator) {
+  if (communicator == world) {
+    return {.seat = {rank, trace.ranks()}};
+  }
+  const Membership& membership = trace.memberships_of(rank)[static_cast<std::size_t>(communicator - 1)];
+  const std::vector<int>& members = trace.communicators[membership.communicator].members;
+  return {membership.communicator + 1, {membership.index, static_cast<int>(members.size())}, members};
+}
+
+List::Kind kind_of(Field field) {
+  using enum List::Kind;
+  constexpr std::array<List::Kind, fields> kinds{tags,   counts, counts, peers,  tags,  counts,
+                                                 counts, peers,  peers,  places, places};
+  return kinds.at(static_cast<std::size_t>(field));
+}
+
+std::uint32_t Merger::add_profile(const Trace& part, const Profile& given) {
+  Profile profile = given;
+  if (given.events > 0) {
+    List sites{List::Kind::sites};
+    for (const std::int64_t id : part.sites_of(given)) {
+      Site site = part.sites[static_cast<std::size_t>(id)];
+      if (part.header.origin == Origin::text) {
+        site.wording = intern(wordings_, part.wordings[site.wording]);
+      }
+      sites.values.push_back(intern(sites_, site));
+    }
+    profile.calls = {intern(patterns_, part.patterns[given.calls.pattern]), intern(lists_, sites)};
+  }
+  for (Column& column : profile.columns) {
+    column = {intern(patterns_, part.patterns[column.pattern]), intern(lists_, part.lists[column.list])};
+  }
+  return intern(profiles_, profile);
+}
+
+void Merger::add(const Trace& part) {
+  if (trace_.entries.empty()) {
+    trace_.header = part.header;
+    trace_.first_rank = part.first_rank;
+  }
+  if (part.header != trace_.header || part.first_rank != trace_.first_rank + std::ssize(trace_.entries)) {
+    throw Error("rank {} was recorded with other settings than rank {}, or is out of turn", part.first_rank,
+                trace_.first_rank);
+  }
+  std::vector<std::optional<std::uint32_t>> profiles(part.profiles.size());
+  for (const RankEntry& entry : part.entries) {
+    if (!profiles[entry.profile]) {
+      profiles[entry.profile] = add_profile(part, part.profiles[entry.profile]);
+    }
+    trace_.entries.push_back({*profiles[entry.profile], intern(lists_, part.lists[entry.peers]),
+                              trace_.memberships.size() + entry.memberships_end,
+                              trace_.times.size() + entry.times_end});
+  }
+  std::vector<std::uint32_t> communicators;
+  communicators.reserve(part.communicators.size());
+  for (const Communicator& communicator : part.communicators) {
+    communicators.push_back(intern(communicators_, communicator));
+  }
+  for (const auto& [communicator, index] : part.memberships) {
+    trace_.memberships.push_back({communicators[communicator], index});
+  }
+  trace_.times.insert(trace_.times.end(), part.times.begin(), part.times.end());
+  for (const auto& [name, count] : part.unrecorded) {
+    trace_.unrecorded[name] += count;
+  }
+}
+
+Trace Merger::finish() && {
+  trace_.profiles = to_table(profiles_);
+  trace_.patterns = to_table(patterns_);
+  trace_.lists = to_table(lists_);
+  trace_.sites = to_table(sites_);
+  trace_.wordings = to_table(wordings_);
+  trace_.communicators = to_table(communicators_);
+  return std::move(trace_);
+}
+
+}  // namespace wavescale::trace
