@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <numeric>
 
 #include <wavescale/analysis/analysis.hpp>
 #include <wavescale/analysis/changes.hpp>
@@ -33,15 +34,13 @@ class StepSeries {
       }
       StepLoad load{.step = step, .slowest_rank = decoded.slowest_rank};
       if (summary.empty()) {
+        load.min = errors.of_sum(decoded.min, 1);
         load.max = errors.of_sum(decoded.max, 1);
         load.mean = errors.of_means(std::min(decoded.sum / decoded.finite_cells, decoded.max), 1,
                                     decoded.finite_cells);
       } else {
-        load = {step,
-                {summary[step].max * profile.scale},
-                {summary[step].mean * profile.scale},
-                {},
-                summary[step].slowest_rank};
+        load = {step, {summary[step].max * profile.scale}, {summary[step].mean * profile.scale},
+                {},   summary[step].slowest_rank,          {summary[step].min * profile.scale}};
       }
       if (step == figures.max.step) {
         load.max.bound = 0;
@@ -56,13 +55,10 @@ class StepSeries {
     std::vector<StepLoad> steps(std::min(count, loads_.size()));
     const auto order = [](const StepLoad& load) { return std::pair(-load.time_lost.value, load.step); };
     std::ranges::partial_sort_copy(loads_, steps, {}, order, order);
-    for (StepLoad& load : steps) {
-      for (Estimate* figure : {&load.max, &load.mean, &load.time_lost}) {
-        *figure = unscaled(*figure, profile_->scale);
-      }
-    }
-    return steps;
+    return unscaled_steps(std::move(steps));
   }
+
+  std::vector<StepLoad> all() const { return unscaled_steps(loads_); }
 
   std::vector<BalancePhase> phases() const {
     std::vector<double> balances(loads_.size());
@@ -81,7 +77,35 @@ class StepSeries {
     return found;
   }
 
+  Episode episode(std::span<const BalancePhase> phases) const {
+    const auto imbalance = [](const BalancePhase& phase) { return 1 - phase.step_load_balance.value; };
+    const double worst = imbalance(std::ranges::max(phases, {}, imbalance));
+    const auto is_bad = [&](const BalancePhase& phase) { return imbalance(phase) >= worst / 2; };
+    const auto load_at = [&](std::size_t step) {
+      return std::ranges::lower_bound(loads_, step, {}, &StepLoad::step);
+    };
+    const auto begin = load_at(std::ranges::find_if(phases, is_bad)->steps.begin);
+    const auto end = load_at(std::find_if(phases.rbegin(), phases.rend(), is_bad)->steps.end);
+    const double lost = std::transform_reduce(begin, end, 0.0, std::plus(),
+                                              [](const StepLoad& load) { return load.time_lost.value; });
+    const auto first = std::find_if(begin, end - 1, [&](const StepLoad& load) {
+      return load.time_lost.value >= lost / static_cast<double>(end - begin) / 4;
+    });
+    return {{first->step, (end - 1)->step + 1},
+            balance_over({first, end}),
+            begin == loads_.begin() ? std::nullopt : std::optional(balance_over({loads_.begin(), first}))};
+  }
+
  private:
+  std::vector<StepLoad> unscaled_steps(std::vector<StepLoad> steps) const {
+    for (StepLoad& load : steps) {
+      for (Estimate* figure : {&load.min, &load.max, &load.mean, &load.time_lost}) {
+        *figure = unscaled(*figure, profile_->scale);
+      }
+    }
+    return steps;
+  }
+
   Estimate balance_over(std::span<const StepLoad> loads) const {
     Estimate means;
     Estimate maxima;
@@ -116,17 +140,21 @@ std::vector<RankLoad> worst_ranks(const Profile& profile, const Figures& figures
 }
 
 RankClass describe_class(const Cluster& cluster, const Profile& profile, const ErrorModel& errors) {
-  RankClass described{.size = cluster.members.size(), .typical_rank = profile.ranks[cluster.typical].rank};
+  RankClass described{.size = cluster.members.size(),
+                      .typical_rank = profile.ranks[cluster.typical].rank,
+                      .course = std::vector<double>(profile.stretches)};
   double total = 0;
   double cells = 0;
   for (const std::uint32_t member : cluster.members) {
     const Profile::Rank& rank = profile.ranks[member];
-    if (described.members.empty() || described.members.back().end != rank.rank) {
-      described.members.push_back({rank.rank, rank.rank});
-    }
-    ++described.members.back().end;
+    extend_runs(described.members, rank.rank);
+    std::ranges::transform(described.course, profile.signatures[member], described.course.begin(),
+                           std::plus());
     total += rank.total;
     cells += rank.finite_cells;
+  }
+  for (double& load : described.course) {
+    load = load / static_cast<double>(described.size) / profile.scale;
   }
   described.mean_load = unscaled(errors.of_means(total / cells, 1, cells), profile.scale);
   return described;
@@ -159,15 +187,19 @@ RegionAnalysis analyze_region(const Archive& archive, std::size_t region, const 
   if (figures.finite_cells == 0) {
     return analysis;
   }
-  const Profile profile =
-      profile_region(archive, region, options.top, archive.ranks() <= max_classified_ranks, options.threads);
-  const ErrorModel errors(archive.settings(), figures, profile.scale);
+  const Profile profile = profile_region(archive, region, options);
+  const ErrorModel errors(archive.settings(), figures, profile.scale, options.largest_error);
   const StepSeries steps(profile, summary, figures, errors);
   analysis.worst_ranks = worst_ranks(profile, figures, errors);
+  analysis.heavy_ranks = profile.heavy;
   analysis.worst_steps = steps.worst(options.top);
+  if (options.every_step) {
+    analysis.steps = steps.all();
+  }
   // A mean over a maximum says nothing about loads of both signs.
   if (figures.min.value >= 0) {
     analysis.phases = steps.phases();
+    analysis.episode = steps.episode(analysis.phases);
   }
   if (analysis.phases.size() == 1) {
     analysis.phases.front().step_load_balance = {figures.step_load_balance()};

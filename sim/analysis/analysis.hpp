@@ -6,10 +6,13 @@
 //     }
 #pragma once
 
+#include <cmath>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include <wavescale/analysis/estimate.hpp>
+#include <wavescale/analysis/seen_rank.hpp>
 #include <wavescale/load/archive.hpp>
 
 namespace wavescale {
@@ -27,6 +30,7 @@ struct StepLoad {
   Estimate time_lost;
   /// Certain where `max` is exact. Otherwise its load is within twice that bound of the maximum.
   std::size_t slowest_rank = 0;
+  Estimate min;
 };
 
 /// Steps over which the balance stays at one level. Imbalance changes where the next begins.
@@ -44,6 +48,18 @@ struct RankClass {
   std::size_t typical_rank = 0;
   /// Over its members' finite cells.
   Estimate mean_load;
+  /// Its members' mean decoded load in each of up to 16 even stretches of the run.
+  std::vector<double> course;
+};
+
+/// Where the imbalance lies in the run.
+struct Episode {
+  /// From the first to the last phase that is at least half as unbalanced as the worst, without the steps at
+  /// the start that lose less than a quarter of the mean over these phases.
+  Interval steps;
+  Estimate step_load_balance;
+  /// None where the episode begins with the first phase.
+  std::optional<Estimate> balance_before;
 };
 
 struct RegionAnalysis {
@@ -51,10 +67,16 @@ struct RegionAnalysis {
   Figures figures;
   /// By total. The first is exact.
   std::vector<RankLoad> worst_ranks;
+  /// The ranks whose decoded total is nearer to the busiest rank's than to the mean, in ascending order.
+  std::vector<Interval> heavy_ranks;
+  /// Those with a finite cell, if `every_step` asks for them.
+  std::vector<StepLoad> steps;
   /// By time lost.
   std::vector<StepLoad> worst_steps;
   /// None if a load is negative.
   std::vector<BalancePhase> phases;
+  /// None without phases.
+  std::optional<Episode> episode;
   /// The most loaded first. None above `max_classified_ranks`.
   std::vector<RankClass> classes;
 };
@@ -67,6 +89,11 @@ struct AnalysisOptions {
   std::size_t top = 5;
   /// 0 means one for each core.
   unsigned threads = 0;
+  bool every_step = false;
+  /// No cell is further off than this. Someone who measured it narrows the bounds with it.
+  double largest_error = HUGE_VAL;
+  /// Shares the one pass over the decoded values.
+  RankWatcher watch;
 };
 
 /// Decodes the region once, as a stream. Its lists are empty if it has no finite cell.

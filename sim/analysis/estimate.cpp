@@ -6,12 +6,12 @@
 
 namespace wavescale {
 
-ErrorModel::ErrorModel(const Settings& settings, const Figures& figures, double scale)
+ErrorModel::ErrorModel(const Settings& settings, const Figures& figures, double scale, double largest_error)
     : kind_(goal_for(settings, figures).kind),
       tolerance_(goal_for(settings, figures).tolerance * (kind_ == TileGoal::Kind::relative ? 1 : scale)),
       finite_cells_(static_cast<double>(figures.finite_cells)),
       // Neither scheme decodes a value outside the region's range.
-      worst_(figures.max.value * scale - figures.min.value * scale),
+      worst_(std::min(figures.max.value * scale - figures.min.value * scale, largest_error * scale)),
       one_sign_(figures.min.value >= 0 || figures.max.value <= 0) {
   if (kind_ == TileGoal::Kind::relative) {
     worst_ = std::min(worst_, tolerance_ * std::max(figures.max.value, -figures.min.value) * scale);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 
 #include <wavescale/load/figures.hpp>
@@ -11,13 +12,15 @@ namespace wavescale {
 struct Estimate {
   double value = 0;
   double bound = 0;
+
+  auto operator<=>(const Estimate&) const = default;
 };
 
 /// What an archive's bound guarantees about figures worked out from a region's decoded values.
 class ErrorModel {
  public:
-  /// Loads and bounds are given and returned multiplied by `scale`.
-  ErrorModel(const Settings& settings, const Figures& figures, double scale);
+  /// Loads and bounds are given and returned multiplied by `scale`, apart from `largest_error`.
+  ErrorModel(const Settings& settings, const Figures& figures, double scale, double largest_error);
 
   /// For `terms` cells, or the maxima of as many disjoint sets of cells, whose decoded values add up to
   /// `sum`.

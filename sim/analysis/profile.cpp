@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include <wavescale/analysis/profile.hpp>
@@ -22,6 +23,7 @@ Profile::Rank add_row(Profile& profile, std::uint32_t rank, std::span<const doub
       if (std::isfinite(load)) {
         Profile::Step& all = profile.steps[step];
         all.slowest_rank = load > all.max ? rank : all.slowest_rank;
+        all.min = std::min(all.min, load);
         all.max = std::max(all.max, load);
         all.sum += load;
         ++all.finite_cells;
@@ -39,45 +41,71 @@ Profile::Rank add_row(Profile& profile, std::uint32_t rank, std::span<const doub
   return whole;
 }
 
+/// The row with the region's exact extremes in their cells. Where it has any, `copy` holds it.
+std::span<const double> with_extremes(std::span<const double> row, std::size_t rank, const Figures& figures,
+                                      std::vector<double>& copy) {
+  for (const Cell& exact : {figures.min, figures.max}) {
+    if (exact.rank == rank) {
+      copy = std::vector(row.begin(), row.end());
+      copy[exact.step] = exact.value;
+      row = copy;
+    }
+  }
+  return row;
+}
+
+double total_of(const Profile::Rank& rank, const Figures& figures, double scale) {
+  const double largest = figures.largest_rank_total.value();
+  if (rank.finite_cells == 0) {
+    return NAN;
+  }
+  return rank.rank == figures.busiest_rank ? largest : std::min(rank.total / scale, largest);
+}
+
 }  // namespace
 
-Profile profile_region(const Archive& archive, std::size_t region, std::size_t busiest, bool signatures,
-                       unsigned threads) {
+Profile profile_region(const Archive& archive, std::size_t region, const AnalysisOptions& options) {
   const Figures& figures = archive.regions()[region].figures;
   const double largest = std::max(figures.max.value, -figures.min.value);
+  const bool signatures = archive.ranks() <= max_classified_ranks;
+  const double heavy_total = std::midpoint((figures.sum / static_cast<double>(figures.finite_ranks)).value(),
+                                           figures.largest_rank_total.value());
   Profile profile{.scale = largest == 0 ? 1 : std::ldexp(1.0, -std::clamp(std::ilogb(largest), -1000, 1022)),
                   .steps = std::vector<Profile::Step>(archive.steps()),
                   .stretches = std::min(archive.steps(), Signature().size())};
   profile.ranks.reserve(signatures ? figures.finite_ranks : 0);
   profile.signatures.reserve(profile.ranks.capacity());
   std::vector<double> patched;
-  const auto add_rows = [&](std::size_t first_rank, MatrixView rows) {
-    for (std::size_t rank = first_rank; rank < first_rank + rows.ranks(); ++rank) {
-      std::span<const double> row = rows.row(rank - first_rank);
-      for (const Cell& exact : {figures.min, figures.max}) {
-        if (exact.rank == rank) {
-          patched = std::vector(row.begin(), row.end());
-          patched[exact.step] = exact.value;
-          row = patched;
-        }
-      }
-      Signature signature{};
-      const Profile::Rank whole = add_row(profile, static_cast<std::uint32_t>(rank), row, signature);
-      if (whole.finite_cells == 0) {
-        continue;
-      }
-      profile.busiest.push_back(whole);
-      if (signatures) {
-        profile.ranks.push_back(whole);
-        profile.signatures.push_back(signature);
-      }
+  const auto add_rank = [&](std::size_t rank, std::span<const double> decoded) {
+    const std::span<const double> loads = with_extremes(decoded, rank, figures, patched);
+    Signature signature{};
+    const Profile::Rank whole = add_row(profile, static_cast<std::uint32_t>(rank), loads, signature);
+    const double total = total_of(whole, figures, profile.scale);
+    if (options.watch) {
+      options.watch({rank, decoded, loads, total});
     }
-    const std::size_t kept = std::min(busiest, profile.busiest.size());
+    if (whole.finite_cells == 0) {
+      return;
+    }
+    profile.busiest.push_back(whole);
+    if (total >= heavy_total) {
+      extend_runs(profile.heavy, rank);
+    }
+    if (signatures) {
+      profile.ranks.push_back(whole);
+      profile.signatures.push_back(signature);
+    }
+  };
+  const auto add_rows = [&](std::size_t first_rank, MatrixView rows) {
+    for (std::size_t row = 0; row < rows.ranks(); ++row) {
+      add_rank(first_rank + row, rows.row(row));
+    }
+    const std::size_t kept = std::min(options.top, profile.busiest.size());
     std::ranges::partial_sort(profile.busiest, profile.busiest.begin() + static_cast<std::ptrdiff_t>(kept),
                               is_busier);
     profile.busiest.resize(kept);
   };
-  archive.stream(region, {}, add_rows, threads);
+  archive.stream(region, {}, add_rows, options.threads);
   return profile;
 }
 

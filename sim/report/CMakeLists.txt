@@ -1,1 +1,25 @@
-wavescale_module(report report.cpp PUBLIC wavescale::options)
+find_package(Boost REQUIRED)
+find_package(ZLIB REQUIRED)
+find_file(WAVESCALE_CHART_JS chart.min.js PATH_SUFFIXES share/javascript/chart.js REQUIRED
+          DOC "Chart.js 3, as in Debian's libjs-chart.js")
+
+file(GLOB script_files CONFIGURE_DEPENDS web/*.js)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${script_files} web/page.css ${WAVESCALE_CHART_JS})
+file(READ ${WAVESCALE_CHART_JS} chart_library)
+file(READ web/page.css style_sheet)
+foreach(file IN LISTS script_files)
+  cmake_path(GET file FILENAME name)
+  file(READ ${file} source)
+  string(APPEND scripts "{\"${name}\", R\"asset(${source})asset\"sv},\n")
+endforeach()
+configure_file(assets.cpp.in assets.cpp @ONLY)
+
+wavescale_module(report
+  ${CMAKE_CURRENT_BINARY_DIR}/assets.cpp exact_loads.cpp fields.cpp html.cpp markup.cpp packing.cpp page.cpp plot.cpp power_law.cpp
+  report.cpp ruler.cpp svg.cpp unit.cpp
+  load/costs.cpp load/finding.cpp load/heat_map_builder.cpp load/load_page.cpp
+  load/region_section.cpp load/subject.cpp
+  sweep/chart_spec.cpp sweep/default_charts.cpp sweep/labels.cpp sweep/sweep.cpp sweep/sweep_chart.cpp
+  sweep/sweep_page.cpp
+  PUBLIC wavescale::analysis wavescale::options
+  PRIVATE Boost::headers ZLIB::ZLIB)

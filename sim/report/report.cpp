@@ -1,16 +1,44 @@
-#include <nlohmann/json.hpp>
+#include <algorithm>
+#include <array>
 
-#include <wavescale/base/files.hpp>
+#include <wavescale/base/error.hpp>
+#include <wavescale/report/load/load_page.hpp>
 #include <wavescale/report/report.hpp>
+#include <wavescale/report/sweep/sweep_page.hpp>
 
 namespace wavescale {
+namespace {
 
-void write_report(const std::filesystem::path& /*source*/, const std::filesystem::path& page) {
-  write_text(page, "<!doctype html><title>wavescale</title>The report is not built yet.\n");
+/// A folder that holds a study's figures, and no archive.
+struct Study {
+  const char* kind;
+  const char* file;
+  report::Page (*page_of)(const std::filesystem::path& file);
+};
+
+constexpr auto studies = std::to_array<Study>({{"sweep", "results.json", report::sweep_page}});
+
+}  // namespace
+
+Report make_report(const std::filesystem::path& source, const ReportOptions& options) {
+  const auto* const study =
+      std::ranges::find_if(studies, [&](const Study& one) { return std::filesystem::exists(source / one.file); });
+  if (study == studies.end()) {
+    return report::load_report(report::read_subject(source), options);
+  }
+  if (!options.regions.empty()) {
+    throw InputError("--region: {} holds a {}, which has no heat maps; name the folder of one run", source.string(),
+                     study->kind);
+  }
+  return {study->kind, study->page_of(source / study->file)};
 }
 
-void check_charts(const Options& sweep_file, std::span<const std::string> /*columns*/) {
-  sweep_file.raw("charts", Json::array());
+void write_report(const std::filesystem::path& source, const std::filesystem::path& page) {
+  report::write_page(make_report(source).page, page);
+}
+
+void check_charts(const Options& sweep_file, std::span<const std::string> columns) {
+  report::read_charts(sweep_file, columns);
 }
 
 }  // namespace wavescale

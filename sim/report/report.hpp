@@ -4,15 +4,44 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include <wavescale/options/options.hpp>
+#include <wavescale/report/page.hpp>
 
 namespace wavescale {
 
-/// `source` is a .wsl file, or a folder with load.wsl or sweep.json. The page is replaced in one step, and its
-/// bytes depend neither on the source's path nor on a result's `host`. Throws InputError.
+struct ReportOptions {
+  /// The regions that get a heat map; by default those that lose most.
+  std::vector<std::string> regions;
+  /// 0 means one for each core.
+  unsigned threads = 0;
+};
+
+/// The figures in a finding about load.
+struct Culprit {
+  std::string region;
+  double time_lost = 0;
+  std::size_t busiest_rank = 0;
+  /// None for a region that is even, or has negative loads.
+  std::optional<std::size_t> from_step;
+};
+
+struct Report {
+  /// "run", "recording", "archive" or "sweep".
+  std::string kind;
+  report::Page page;
+  std::optional<Culprit> culprit;
+};
+
+/// `source` is a .wsl file, or a folder with load.wsl or results.json. The report depends neither on the
+/// source's path nor on a result's `host`. Throws InputError.
+Report make_report(const std::filesystem::path& source, const ReportOptions& options = {});
+
+/// Replaces the page in one step.
 void write_report(const std::filesystem::path& source, const std::filesystem::path& page);
 
 /// Reads the `charts` of a sweep file, if it has any. Throws InputError for a mistake in them, such as a key

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <wavescale/report/unit.hpp>
+
+namespace wavescale::report {
+
+/// A rank that is named beside the map.
+struct Landmark {
+  std::size_t rank = 0;
+  std::string reason;
+};
+
+/// Ranks by steps, in boxes where there are too many cells for a page. load/heat_map_builder.hpp makes one.
+struct HeatMap {
+  std::size_t ranks = 0;
+  std::size_t steps = 0;
+  std::size_t box_ranks = 1;
+  std::size_t box_steps = 1;
+  Unit unit = Unit::none;
+  /// How many are significant.
+  int digits = 3;
+  /// What the archive promises about a value; empty if it is exact.
+  std::string accuracy;
+  /// The layer that is shown first.
+  std::string first_layer = "largest";
+  std::vector<Landmark> landmarks;
+  /// Packed values, by the names that web/types.d.ts explains.
+  std::map<std::string, std::string> layers;
+};
+
+}  // namespace wavescale::report

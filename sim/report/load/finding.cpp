@@ -1,0 +1,176 @@
+#include <algorithm>
+#include <functional>
+#include <numeric>
+
+#include <fmt/format.h>
+
+#include <wavescale/base/units.hpp>
+#include <wavescale/report/load/finding.hpp>
+#include <wavescale/report/markup.hpp>
+
+namespace wavescale::report {
+namespace {
+
+/// Shares of the time that the slowest ranks take, and of the time lost.
+constexpr double least_loss = 0.02;
+constexpr double most_of_it = 0.5;
+constexpr std::size_t runs_in_words = 5;
+constexpr std::size_t longest_name = 90;
+
+std::string span_of(const Interval& run) {
+  return run.size() == 1 ? fmt::format("{}", run.begin) : fmt::format("{}–{}", run.begin, run.end - 1);
+}
+
+std::string percent(double share) {
+  // Two digits would round 99.6% up to all of it.
+  return show(share, Unit::percent, share > 0.99 ? 3 : 2);
+}
+
+/// The share of the loss that would remain if each rank's load were the same in every step.
+double lasting_share(const Figures& figures) {
+  return std::clamp((figures.largest_rank_total.value() - mean_total(figures)) / figures.time_lost(), 0.0,
+                    1.0);
+}
+
+/// Whether one step loses most of it, even with all the error that the archive allows.
+bool is_one_step(const RegionAnalysis& region) {
+  const Estimate& lost = region.worst_steps.front().time_lost;
+  return region.steps.size() > 2 && lost.value - lost.bound > most_of_it * region.figures.time_lost();
+}
+
+std::string how_much(const Figures& figures, Unit unit) {
+  return fmt::format(
+      "The slowest rank of each step takes {} in all, where an even share would take {}: {} is lost.",
+      show(figures.step_maxima.value(), unit), show(figures.step_means.value(), unit),
+      percent(1 - figures.step_load_balance()));
+}
+
+std::string which_ranks(const RegionAnalysis& region, Unit unit, bool decoded) {
+  const Figures& figures = region.figures;
+  const double excess = 1 / figures.load_balance();
+  if (excess < 1 + least_loss / 2) {
+    return fmt::format("Over the whole run the ranks are level: the busiest, rank {}, is {} above the mean.",
+                       figures.busiest_rank, percent(std::max(excess - 1, 0.0)));
+  }
+  const std::size_t heavy = count_ranks(region.heavy_ranks);
+  return fmt::format(
+      "The busiest is rank {}, with {}, which is {} the mean. {}", figures.busiest_rank,
+      show(figures.largest_rank_total.value(), unit),
+      excess < 1.5 ? percent(excess - 1) + " above" : show(excess) + " times",
+      heavy == 1
+          ? fmt::format("No other rank has half of its excess{}.", decoded ? " in the decoded loads" : "")
+          : fmt::format("{}{} of the {} have half of its excess or more: {}.", decoded ? "About " : "",
+                        format_count(heavy), counted(figures.finite_ranks, "rank"),
+                        list_ranks(region.heavy_ranks, runs_in_words)));
+}
+
+std::string which_steps(const RegionAnalysis& region, Unit unit) {
+  const StepLoad& worst = region.worst_steps.front();
+  const std::string waiting =
+      fmt::format("{}waiting for rank {}", worst.max.bound == 0 ? "" : "likely ", worst.slowest_rank);
+  if (is_one_step(region)) {
+    return fmt::format("Step {} alone loses {}, {}.", worst.step, show(worst.time_lost, unit), waiting);
+  }
+  const Episode& episode = *region.episode;
+  return fmt::format(
+      "The imbalance {} step {}{} and lasts {}. The worst is step {}, {}.",
+      episode.balance_before ? "sets in at" : "is there from", episode.steps.begin,
+      episode.balance_before ? fmt::format(", where the balance falls from {} to {},",
+                                           show(*episode.balance_before), show(episode.step_load_balance))
+                             : "",
+      episode.steps.end > region.steps.back().step ? "to the end"
+                                                   : fmt::format("through step {}", episode.steps.end - 1),
+      worst.step, waiting);
+}
+
+std::string where(const RegionAnalysis& region) {
+  if (is_one_step(region)) {
+    const StepLoad& worst = region.worst_steps.front();
+    return fmt::format("mostly on rank {} in step {}", worst.slowest_rank, worst.step);
+  }
+  const std::size_t heavy = count_ranks(region.heavy_ranks);
+  std::string ranks = fmt::format("worst on rank {}", region.figures.busiest_rank);
+  if (lasting_share(region.figures) < most_of_it) {
+    ranks = heavy == 1 ? fmt::format("on changing ranks and {}", ranks) : "on changing ranks";
+  } else if (region.heavy_ranks.size() == 1) {
+    ranks = fmt::format("on rank{} {}", heavy == 1 ? "" : "s", span_of(region.heavy_ranks.front()));
+  }
+  return fmt::format("{}, from step {}", ranks, region.episode->steps.begin);
+}
+
+}  // namespace
+
+bool is_uneven(const Figures& figures) {
+  return figures.min.value >= 0 && figures.step_load_balance() < 1 - least_loss;
+}
+
+double mean_total(const Figures& figures) {
+  return (figures.sum / static_cast<double>(figures.finite_ranks)).value();
+}
+
+std::size_t count_ranks(std::span<const Interval> runs) {
+  return std::transform_reduce(runs.begin(), runs.end(), std::size_t{0}, std::plus(),
+                               std::mem_fn(&Interval::size));
+}
+
+std::string list_ranks(std::span<const Interval> runs, std::size_t most_runs) {
+  std::vector<Interval> longest(std::min(most_runs, runs.size()));
+  std::ranges::partial_sort_copy(runs, longest, [](const Interval& one, const Interval& other) {
+    return std::pair(other.size(), one.begin) < std::pair(one.size(), other.begin);
+  });
+  std::ranges::sort(longest, {}, &Interval::begin);
+  std::vector<std::string> spans(longest.size());
+  std::ranges::transform(longest, spans.begin(), span_of);
+  const std::size_t rest = count_ranks(runs) - count_ranks(longest);
+  return fmt::format("{}{}", fmt::join(spans, ", "),
+                     rest == 0 ? "" : fmt::format(" and {} more", format_count(rest)));
+}
+
+std::string headline(const RegionAnalysis& region, Unit unit) {
+  const Figures& figures = region.figures;
+  const std::string name = fmt::format("“{}”", shortened(region.name, longest_name));
+  if (figures.finite_cells == 0) {
+    return fmt::format("{} has no finite value", name);
+  }
+  if (figures.time_lost() == 0 || figures.min.value == figures.max.value) {
+    return fmt::format("{} loses nothing: in every step, all ranks have the same load", name);
+  }
+  const std::string lost = show(figures.time_lost(), unit);
+  if (figures.min.value < 0) {
+    return fmt::format("In {} the steps' maxima lie {} above their means, in all", name, lost);
+  }
+  const std::string share = percent(1 - figures.step_load_balance());
+  if (!is_uneven(figures)) {
+    return fmt::format("{} is well balanced: it loses {}, or {}", name, lost, share);
+  }
+  return fmt::format("{} loses {} to imbalance, {}", name, unit == Unit::none ? share : lost, where(region));
+}
+
+std::vector<std::string> explain(const RegionAnalysis& region, Unit unit, bool decoded) {
+  const Figures& figures = region.figures;
+  if (figures.finite_cells == 0) {
+    return {"No rank has a finite value."};
+  }
+  if (figures.min.value == figures.max.value) {
+    return {fmt::format("Every value is {}.", show(figures.max.value, unit))};
+  }
+  if (figures.min.value < 0) {
+    return {fmt::format(
+        "It has negative values, for which balance means nothing. The largest is {}, on rank {} in "
+        "step {}.",
+        show(figures.max.value, unit), figures.max.rank, figures.max.step)};
+  }
+  std::vector<std::string> sentences{how_much(figures, unit), which_ranks(region, unit, decoded)};
+  if (is_uneven(figures)) {
+    if (lasting_share(figures) < most_of_it && !is_one_step(region)) {
+      sentences.front() += fmt::format(
+          " The ranks' totals explain only {} of that loss; the rest is load that moves "
+          "between ranks, or noise.",
+          percent(lasting_share(figures)));
+    }
+    sentences.push_back(which_steps(region, unit));
+  }
+  return sentences;
+}
+
+}  // namespace wavescale::report

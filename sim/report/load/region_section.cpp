@@ -1,0 +1,238 @@
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include <wavescale/load/goal.hpp>
+#include <wavescale/load/layout.hpp>
+#include <wavescale/report/exact_loads.hpp>
+#include <wavescale/report/load/finding.hpp>
+#include <wavescale/report/load/heat_map_builder.hpp>
+#include <wavescale/report/load/region_section.hpp>
+
+namespace wavescale::report {
+namespace {
+
+constexpr std::size_t most_curve_points = 512;
+constexpr std::size_t runs_in_table = 4;
+/// The quotient of the largest load and the usual largest at which a linear axis shows nothing but the spike.
+constexpr double spike = 12;
+/// Up to so many heavy ranks count as single ones.
+constexpr std::size_t few_ranks = 5;
+
+/// Empty for exact values.
+std::string accuracy_of(const Settings& settings, const Figures& figures, Unit unit, double largest_error) {
+  const TileGoal goal = goal_for(settings, figures);
+  const std::string measured = fmt::format("each is within {}", show(largest_error, unit, 2));
+  if (largest_error == 0 ||
+      (goal.kind == TileGoal::Kind::lossless && settings.bound.kind != Bound::Kind::none)) {
+    return "";
+  }
+  switch (goal.kind) {
+    case TileGoal::Kind::rmse:
+      return fmt::format("their RMS error is at most {}{}", show(goal.tolerance, unit, 2),
+                         std::isfinite(largest_error) ? fmt::format(", and {}", measured) : "");
+    case TileGoal::Kind::absolute:
+      return fmt::format("each is within {}", show(goal.tolerance, unit, 2));
+    case TileGoal::Kind::relative:
+      return fmt::format("each is within {}", show(goal.tolerance, Unit::percent, 2));
+    default:
+      return std::isfinite(largest_error) ? measured : "the archive has no bound";
+  }
+}
+
+std::vector<Landmark> landmarks_of(const RegionAnalysis& region) {
+  std::vector<Landmark> marks{{region.figures.busiest_rank, "busiest"}};
+  if (region.figures.max.rank != region.figures.busiest_rank) {
+    marks.push_back({region.figures.max.rank, "largest cell"});
+  }
+  if (count_ranks(region.heavy_ranks) <= few_ranks) {
+    for (const Interval& run : region.heavy_ranks) {
+      for (std::size_t rank = run.begin; rank < run.end; ++rank) {
+        if (std::ranges::count(marks, rank, &Landmark::rank) == 0) {
+          marks.push_back({rank, "heavy"});
+        }
+      }
+    }
+  }
+  return marks;
+}
+
+bool has_spike(const RegionAnalysis& region) {
+  std::vector<double> maxima(region.steps.size());
+  std::ranges::transform(region.steps, maxima.begin(), [](const StepLoad& step) { return step.max.value; });
+  const auto usual = maxima.begin() + static_cast<std::ptrdiff_t>((maxima.size() - 1) * 9 / 10);
+  std::ranges::nth_element(maxima, usual);
+  return region.figures.min.value >= 0 && *usual > 0 && region.figures.max.value > spike * *usual;
+}
+
+Axis load_axis(const RegionAnalysis& region, Unit unit) {
+  return {"load of a rank", unit, has_spike(region) ? Scale::log : Scale::linear};
+}
+
+Chart steps_chart(const RegionAnalysis& region, const HeatMap& map, bool exact) {
+  const std::size_t pooled = divide_up(map.steps, most_curve_points);
+  Series largest{.name = "maximum", .mark = Mark::curve, .hue = 1};
+  Series mean{.name = "mean", .mark = Mark::curve, .hue = 0};
+  Series least{.name = "minimum", .mark = Mark::curve, .hue = 2};
+  auto next = region.steps.begin();
+  for (std::size_t begin = 0; begin < map.steps; begin += pooled) {
+    const auto end = std::ranges::lower_bound(next, region.steps.end(), begin + pooled, {}, &StepLoad::step);
+    const std::span<const StepLoad> steps(std::exchange(next, end), end);
+    for (Series* series : {&largest, &mean, &least}) {
+      series->points.push_back({static_cast<double>(begin), NAN});
+    }
+    if (steps.empty()) {
+      continue;
+    }
+    const StepLoad top = std::ranges::max(steps, {}, [](const StepLoad& step) { return step.max.value; });
+    largest.points.back().y = top.max.value;
+    largest.points.back().note =
+        fmt::format("rank {}{}", top.slowest_rank, pooled == 1 ? "" : fmt::format(" in step {}", top.step));
+    least.points.back().y =
+        std::ranges::min(steps, {}, [](const StepLoad& step) { return step.min.value; }).min.value;
+    mean.points.back().y = 0;
+    for (const StepLoad& step : steps) {
+      mean.points.back().y += step.mean.value / static_cast<double>(steps.size());
+    }
+  }
+  Chart chart{.title = "Load in each step",
+              .caption = fmt::format(
+                  "{}{}", pooled == 1 ? "" : fmt::format("A point spans {} steps. ", pooled),
+                  exact ? "From exact values." : fmt::format("From decoded values: {}.", map.accuracy)),
+              .x = {"step", Unit::index},
+              .y = load_axis(region, map.unit),
+              .series = {largest, mean, least}};
+  if (is_uneven(region.figures) && region.episode->balance_before) {
+    chart.x.guides = {{static_cast<double>(region.episode->steps.begin), "imbalance sets in"}};
+  }
+  return chart;
+}
+
+std::string class_name(std::size_t index) {
+  return {static_cast<char>('A' + index)};
+}
+
+Chart classes_chart(const RegionAnalysis& region, const HeatMap& map) {
+  Chart chart{.title = "Classes of ranks",
+              .caption = fmt::format(
+                  "The mean {}load of ranks that follow a like course, in up to 16 stretches of the run.",
+                  map.accuracy.empty() ? "" : "decoded "),
+              .x = {"step", Unit::index},
+              .y = load_axis(region, map.unit)};
+  for (const RankClass& rank_class : region.classes) {
+    Series series{fmt::format("{}: {}", class_name(chart.series.size()), counted(rank_class.size, "rank"))};
+    const std::size_t stretches = rank_class.course.size();
+    for (std::size_t stretch = 0; stretch < stretches; ++stretch) {
+      const std::size_t middle =
+          (stretch * map.steps / stretches + (stretch + 1) * map.steps / stretches - 1) / 2;
+      series.points.push_back({static_cast<double>(middle), rank_class.course[stretch]});
+    }
+    chart.series.push_back(std::move(series));
+  }
+  return chart;
+}
+
+Table classes_table(const RegionAnalysis& region, Unit unit) {
+  Table table{
+      .title = "Who is in each class",
+      .columns = {{"class"},
+                  {"ranks"},
+                  {.heading = "mean load", .unit = unit, .meaning = "Of a rank in a step", .bar = true},
+                  {"typical rank", Unit::index},
+                  {.heading = "members", .meaning = "The longest runs of ranks"}},
+      .wide = true};
+  for (const RankClass& one : region.classes) {
+    table.rows.push_back({{class_name(table.rows.size()), static_cast<double>(one.size), one.mean_load,
+                           static_cast<double>(one.typical_rank), list_ranks(one.members, runs_in_table)}});
+  }
+  return table;
+}
+
+Table ranks_table(const RegionAnalysis& region, Unit unit) {
+  Table table{
+      .title = "Busiest ranks",
+      .caption = region.worst_ranks.back().total.bound == 0
+                     ? ""
+                     : "± is the worst case that the archive's error allows. Figures without it are exact.",
+      .columns = {{"rank", Unit::index}, {.heading = "total", .unit = unit, .bar = true}}};
+  for (const auto& [rank, total] : region.worst_ranks) {
+    table.rows.push_back({{static_cast<double>(rank), total}});
+  }
+  return table;
+}
+
+Table steps_table(const RegionAnalysis& region, Unit unit, bool exact) {
+  Table table{
+      .title = "Worst steps",
+      .caption =
+          exact ? "" : "An archive with a step summary makes these exact, and the slowest rank certain.",
+      .columns = {{"step", Unit::index},
+                  {.heading = "lost", .unit = unit, .meaning = "Maximum minus mean"},
+                  {"mean", unit},
+                  {"slowest rank", Unit::index}}};
+  for (const StepLoad& step : region.worst_steps) {
+    table.rows.push_back({{static_cast<double>(step.step), step.time_lost, step.mean,
+                           static_cast<double>(step.slowest_rank)}});
+  }
+  return table;
+}
+
+std::optional<ExactLoads> exact_loads(const Subject& subject, std::string_view region) {
+  if (subject.fields.text("config.keep_exact") != "true") {
+    return std::nullopt;
+  }
+  const std::filesystem::path file = exact_file(subject.folder, region);
+  if (!std::filesystem::exists(file)) {
+    return std::nullopt;
+  }
+  return ExactLoads(file, subject.archive.ranks(), subject.archive.steps());
+}
+
+}  // namespace
+
+RegionView view_region(const Subject& subject, std::size_t region, std::size_t most_values,
+                       unsigned threads) {
+  const Archive& archive = subject.archive;
+  const RegionInfo& info = archive.region(region);
+  const Figures& figures = info.figures;
+  const Unit unit = subject.unit_of(info.name);
+  std::optional<ExactLoads> exact = exact_loads(subject, info.name);
+  HeatMapBuilder builder(archive.ranks(), archive.steps(), figures, exact.has_value(), most_values);
+  AnalysisOptions options{.threads = threads, .every_step = true};
+  options.watch = [&](const SeenRank& seen) {
+    builder.add(seen, exact ? exact->row(seen.rank) : std::span<const double>());
+  };
+  if (const auto measured = subject.figure_of(info.name, "max")) {
+    options.largest_error = *measured * figures.max.value - *measured * figures.min.value;
+  }
+  RegionView view{analyze_region(archive, region, options), {.heading = info.name}};
+  const RegionAnalysis& analysis = view.analysis;
+  const std::string accuracy = accuracy_of(archive.settings(), figures, unit, options.largest_error);
+  view.section.paragraphs = explain(analysis, unit, !accuracy.empty());
+  if (figures.min.value == figures.max.value) {
+    return view;
+  }
+
+  HeatMap map = builder.finish(analysis.classes);
+  map.unit = unit;
+  map.accuracy = accuracy;
+  map.landmarks = landmarks_of(analysis);
+  // Among very many ranks some cell is high in every box, and that would hide a rank that is always slow.
+  map.first_layer =
+      count_ranks(analysis.heavy_ranks) <= few_ranks && !has_spike(analysis) ? "busiest" : "largest";
+  view.values = builder.values();
+  const bool exact_steps = accuracy.empty() || archive.settings().step_summary;
+  Chart steps = steps_chart(analysis, map, exact_steps);
+  steps.wide = analysis.classes.size() < 2;
+  view.section.blocks = {map, steps};
+  if (!steps.wide) {
+    view.section.blocks.emplace_back(classes_chart(analysis, map));
+    view.section.blocks.emplace_back(classes_table(analysis, unit));
+  }
+  view.section.blocks.emplace_back(ranks_table(analysis, unit));
+  view.section.blocks.emplace_back(steps_table(analysis, unit, exact_steps));
+  return view;
+}
+
+}  // namespace wavescale::report

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstddef>
+
+#include <wavescale/analysis/analysis.hpp>
+#include <wavescale/report/load/subject.hpp>
+
+namespace wavescale::report {
+
+struct RegionView {
+  RegionAnalysis analysis;
+  /// The heat map, each step's range, the classes, and the worst ranks and steps.
+  Section section;
+  /// How many the heat map holds.
+  std::size_t values = 0;
+};
+
+/// Decodes the region once, as a stream.
+RegionView view_region(const Subject& subject, std::size_t region, std::size_t most_values, unsigned threads);
+
+}  // namespace wavescale::report

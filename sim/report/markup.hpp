@@ -1,0 +1,18 @@
+// Users' text on its way into a page or a figure.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace wavescale::report {
+
+/// As the content of an HTML or XML element. What XML cannot hold becomes U+FFFD.
+std::string escaped(std::string_view text);
+
+std::size_t count_letters(std::string_view text);
+
+/// Cut to at most so many letters, the last of which is then an ellipsis.
+std::string shortened(std::string_view text, std::size_t letters);
+
+}  // namespace wavescale::report

@@ -1,0 +1,37 @@
+#include <wavescale/base/error.hpp>
+#include <wavescale/base/files.hpp>
+#include <wavescale/report/page.hpp>
+
+namespace wavescale::report {
+
+void write_page(const Page& page, const std::filesystem::path& file) {
+  write_text(file, to_html(page));
+}
+
+std::vector<const Chart*> named_charts(const Page& page) {
+  std::vector<const Chart*> charts;
+  for (const Section& section : page.sections) {
+    for (const Block& block : section.blocks) {
+      if (const auto* chart = std::get_if<Chart>(&block); chart != nullptr && !chart->name.empty()) {
+        charts.push_back(chart);
+      }
+    }
+  }
+  return charts;
+}
+
+std::vector<std::filesystem::path> write_figures(const Page& page, const std::filesystem::path& folder) {
+  std::error_code problem;
+  std::filesystem::create_directories(folder, problem);
+  if (problem) {
+    throw InputError(R"(cannot write figures in "{}": {})", folder.string(), problem.message());
+  }
+  std::vector<std::filesystem::path> files;
+  for (const Chart* chart : named_charts(page)) {
+    files.push_back(folder / (chart->name + ".svg"));
+    write_text(files.back(), to_svg(*chart));
+  }
+  return files;
+}
+
+}  // namespace wavescale::report

@@ -1,0 +1,41 @@
+// Every choice in drawing a chart, made once, so that the page and the SVG figure agree.
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <wavescale/report/ruler.hpp>
+
+namespace wavescale::report {
+
+/// Each has a contrast of 3:1 or more on white and on a dark page.
+inline constexpr auto palette = std::to_array<std::string_view>(
+    {"#2f7ed8", "#e36c0a", "#1a9e6c", "#d1429b", "#8a63d2", "#a8880a", "#1499ad", "#dc4446"});
+
+enum class Marker : std::uint8_t { none, circle, square, triangle, diamond };
+
+struct Trace {
+  std::string label;
+  std::string_view colour;
+  bool joined = false;
+  /// Lengths of dashes and gaps, in pixels.
+  std::vector<int> dashes;
+  Marker marker = Marker::none;
+  /// One that the axes cannot show has a y of NaN.
+  std::vector<Point> points;
+  std::vector<Point> fitted;
+};
+
+struct Plot {
+  Ruler x;
+  Ruler y;
+  std::vector<Trace> traces;
+  /// The chart's, and what was left out.
+  std::string caption;
+};
+
+Plot lay_out(const Chart& chart);
+
+}  // namespace wavescale::report

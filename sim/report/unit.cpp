@@ -1,0 +1,93 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include <wavescale/base/text.hpp>
+#include <wavescale/base/units.hpp>
+#include <wavescale/report/unit.hpp>
+
+namespace wavescale::report {
+namespace {
+
+constexpr auto prefixes = std::to_array<std::string_view>({"n", "µ", "m", "", "k", "M", "G", "T", "P"});
+constexpr int no_prefix = 3;
+
+double rounded(double value, int digits) {
+  return parse_number<double>(fmt::format("{:.{}g}", value, digits)).value_or(value);
+}
+
+std::string show_number(double value, int digits) {
+  const double size = std::abs(value);
+  if (size >= 1e15 || (size < 1e-4 && size > 0)) {
+    const std::string text = fmt::format("{:.{}e}", value, digits - 1);
+    const std::size_t mark = text.find('e');
+    return fmt::format("{}e{}", std::stod(text.substr(0, mark)), std::stoi(text.substr(mark + 1)));
+  }
+  const double shown = size >= std::pow(10.0, digits - 1) ? std::round(size) : rounded(size, digits);
+  const std::string text = fmt::format("{}", shown);
+  return fmt::format("{}{}{}", value < 0 ? "-" : "", format_count(static_cast<std::uint64_t>(shown)),
+                     text.substr(std::min(text.find('.'), text.size())));
+}
+
+/// `lowest` and `highest` are powers of 1,000.
+std::string show_prefixed(double value, int digits, std::string_view symbol, int lowest, int highest) {
+  const double size = value == 0 ? 1 : rounded(std::abs(value), digits);
+  const int power = std::clamp(static_cast<int>(std::floor(std::log10(size) / 3)), lowest, highest);
+  const int place = power + no_prefix;
+  return fmt::format("{} {}{}", show_number(value / std::pow(1000.0, power), digits),
+                     prefixes.at(static_cast<std::size_t>(place)), symbol);
+}
+
+}  // namespace
+
+Unit unit_of_key(std::string_view key) {
+  if (key.ends_with("_s") || key.find("phases.") != std::string_view::npos) {
+    return Unit::seconds;
+  }
+  if (key.ends_with("bytes")) {
+    return Unit::bytes;
+  }
+  if (key.ends_with("bandwidth")) {
+    return Unit::bandwidth;
+  }
+  if (key.ends_with("seed")) {
+    return Unit::index;
+  }
+  return key.ends_with("overhead") || key.starts_with("diagnosis.") ? Unit::percent : Unit::none;
+}
+
+std::string show(double value, Unit unit, int digits) {
+  if (!std::isfinite(value)) {
+    return std::isnan(value) ? "undefined" : "more than a double holds";
+  }
+  switch (unit) {
+    case Unit::index:
+      return fmt::format("{}", value);
+    case Unit::seconds:
+      return show_prefixed(value, digits, "s", -3, 0);
+    case Unit::bytes:
+      return show_prefixed(value, digits, "B", 0, 5);
+    case Unit::bandwidth:
+      return show_prefixed(value, digits, "B/s", 0, 5);
+    case Unit::speed:
+      return show_prefixed(value, digits, "F", 0, 5);
+    case Unit::percent:
+      return show(100 * value, Unit::none, digits) + "%";
+    default:
+      return show_number(value, digits);
+  }
+}
+
+std::string show(const Estimate& estimate, Unit unit) {
+  return estimate.bound == 0
+             ? show(estimate.value, unit)
+             : fmt::format("{} ± {}", show(estimate.value, unit), show(estimate.bound, unit, 2));
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", format_count(count), noun, count == 1 ? "" : "s");
+}
+
+}  // namespace wavescale::report

@@ -1,0 +1,84 @@
+import { element } from "#page/dom.js";
+import { clamp } from "#page/format.js";
+
+/** They grow lighter at an even rate, so their order survives colour blindness and a grey print. */
+const STOPS = [
+  [16, 14, 48],
+  [64, 22, 112],
+  [138, 42, 128],
+  [216, 72, 104],
+  [250, 152, 96],
+  [252, 244, 180],
+];
+const ABOVE = [34, 229, 255];
+const NO_VALUE = [128, 134, 142];
+/** The share of the values at each end that has no say in the usual range. */
+const TAIL = 0.01;
+
+const RAMP = Array.from({ length: 256 }, (_, index) => {
+  const position = (index / 256) * (STOPS.length - 1);
+  const [from, to] = STOPS.slice(Math.floor(position));
+  return from.map((channel, place) => Math.round(channel + (position % 1) * (to[place] - channel)));
+});
+
+/** @param {number[]} colour */
+export const css = (colour) => `rgb(${colour.join(" ")})`;
+
+export class ColourScale {
+  /**
+   * @param {Float64Array} values
+   * @param {boolean} usual whether to leave outliers beyond its ends
+   */
+  constructor(values, usual) {
+    const sorted = values.filter((value) => !Number.isNaN(value)).sort();
+    const last = sorted.length - 1;
+    this.hasGaps = sorted.length < values.length;
+    this.max = sorted[last];
+    this.low = sorted[0];
+    this.high = this.max;
+    if (usual) {
+      const low = sorted[Math.ceil(TAIL * last)];
+      let high = sorted[Math.floor((1 - TAIL) * last)];
+      if (high <= low) {
+        // Nearly all are equal, so the scale is for the others.
+        const above = sorted.filter((value) => value > low);
+        high = above[Math.floor((above.length - 1) / 2)] ?? low;
+      }
+      const room = high / 2 - low / 2;
+      if (room > 0) {
+        this.low = Math.max(low - room, this.low);
+this.high = Math.min(high + room, this.high);
+      }
+    }
+  }
+
+  /** @param {number} value */
+  colour(value) {
+    if (Number.isNaN(value)) {
+      return NO_VALUE;
+    }
+    if (value > this.high && this.max > this.high) {
+      return ABOVE;
+    }
+    // Halved, since the difference of two doubles can overflow.
+    const share = (value / 2 - this.low / 2) / (this.high / 2 - this.low / 2) || 0;
+    return RAMP[Math.round(clamp(share, 0, 1) * (RAMP.length - 1))];
+  }
+
+  /** @param {(value: number) => string} show */
+  legend(show) {
+    /** @type {(className: string, background: string) => HTMLElement} */
+    const swatch = (className, background) => {
+      const made = element("span", { className });
+      made.style.background = background;
+      return made;
+    };
+    return [
+      show(this.low),
+      swatch("ramp", `linear-gradient(90deg, ${STOPS.map(css).join()})`),
+      show(this.high),
+      ...(this.max > this.high ? [swatch("swatch", css(ABOVE)), `up to ${show(this.max)}`] : []),
+      ...(this.hasGaps ? [swatch("swatch", css(NO_VALUE)), "no value"] : []),
+    ];
+  }
+}

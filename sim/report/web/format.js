@@ -1,0 +1,48 @@
+// Numbers as unit.cpp spells them.
+
+const PREFIXES = ["n", "µ", "m", "", "k", "M", "G", "T", "P"];
+
+/** @type {Partial<Record<Unit, [symbol: string, lowest: number, highest: number]>>} */
+const PREFIXED = { seconds: ["s", -3, 0], bytes: ["B", 0, 5], bandwidth: ["B/s", 0, 5], speed: ["F", 0, 5] };
+
+/** @type {(value: number, low: number, high: number) => number} */
+export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+
+/** @type {(value: number, digits: number) => string} */
+function showNumber(value, digits) {
+  const size = Math.abs(value);
+  if (size >= 1e15 || (size < 1e-4 && size > 0)) {
+    return value.toExponential(digits - 1).replace(/\.?0*e\+?/, "e");
+  }
+  const shown = size >= 10 ** (digits - 1) ? Math.round(size) : Number(size.toPrecision(digits));
+  return (value < 0 ? "-" : "") + shown.toLocaleString("en-US", { maximumSignificantDigits: 17 });
+}
+
+/** @type {(value: number, unit?: Unit, digits?: number) => string} */
+export function show(value, unit = "none", digits = 3) {
+  if (!Number.isFinite(value)) {
+    return "no value";
+  }
+  if (unit === "index") {
+    return String(value);
+  }
+  if (unit === "percent") {
+    return `${showNumber(100 * value, digits)}%`;
+  }
+  const prefixed = PREFIXED[unit];
+  if (!prefixed) {
+    return showNumber(value, digits);
+  }
+  const [symbol, lowest, highest] = prefixed;
+  const size = value === 0 ? 1 : Number(Math.abs(value).toPrecision(digits));
+  const power = clamp(Math.floor(Math.log10(size) / 3), lowest, highest);
+  return `${showNumber(value / 1000 ** power, digits)} ${PREFIXES[power + 3]}${symbol}`;
+}
+
+/**
+ * Such as "rank 5" or "steps 0–63".
+ * @type {(noun: string, span: Span) => string}
+ */
+export function showSpan(noun, [begin, end]) {
+  return end - begin === 1 ? `${noun} ${begin}` : `${noun}s ${begin}–${end - 1}`;
+}

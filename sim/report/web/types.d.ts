@@ -1,0 +1,123 @@
+// The data that html.cpp writes into a page.
+
+declare const Chart: typeof import("chart.js").Chart;
+
+type Unit = "none" | "index" | "seconds" | "bytes" | "bandwidth" | "speed" | "percent";
+
+/** From its first number up to, and without, its second. */
+type Span = [number, number];
+
+interface Labelled {
+  value: number;
+  label: string;
+}
+
+interface AxisData {
+  label: string;
+  unit: Unit;
+  log: boolean;
+  min: number;
+  max: number;
+  ticks: Labelled[];
+  guides: Labelled[];
+  categories: string[];
+}
+
+type PointData = [x: number, y: number | null, note?: string, spread?: [number, number]];
+
+interface TraceData {
+  label: string;
+  colour: string;
+  joined: boolean;
+  dashes: number[];
+  /** None, circle, square, triangle, diamond. */
+  marker: number;
+  points: PointData[];
+  fitted: PointData[];
+}
+
+interface Framed {
+  title: string;
+  caption: string;
+  wide: boolean;
+}
+
+interface PlotData extends Framed {
+  kind: "chart";
+  bars: boolean;
+  x: AxisData;
+  y: AxisData;
+  traces: TraceData[];
+}
+
+type Entry = null | string | number | [value: number, bound: number];
+
+interface ColumnData {
+  heading: string;
+  unit: Unit;
+  meaning: string;
+  digits: number;
+  bar: boolean;
+}
+
+interface RowData {
+  entries: Entry[];
+  link: string;
+}
+
+interface TableData extends Framed {
+  kind: "table";
+  columns: ColumnData[];
+  rows: RowData[];
+}
+
+/** NaN stands for no finite value. A layer is left out where it would repeat another. */
+interface Layers<Values> {
+  // A value for each box, row after row:
+  largest: Values;
+  /** Of the largest cell within its box: its rank times `boxSteps`, plus its step. */
+  place?: Values;
+  mean?: Values;
+  /** The largest load of the row's busiest rank. */
+  busiest?: Values;
+  /** The largest distance between a decoded and an exact value. */
+  error?: Values;
+  // A value for each row of boxes:
+  largestTotal: Values;
+  meanTotal?: Values;
+  /** Counted from the row's first rank. */
+  busiestRank?: Values;
+  /** The class that most of its ranks are in. */
+  rankClass?: Values;
+}
+
+type LayerName = "largest" | "busiest" | "mean" | "error";
+
+interface HeatMapData {
+  kind: "heatMap";
+  ranks: number;
+  steps: number;
+  boxRanks: number;
+  boxSteps: number;
+  unit: Unit;
+  digits: number;
+  accuracy: string;
+  firstLayer: LayerName;
+  /** The first is the busiest rank. */
+  landmarks: { rank: number; reason: string }[];
+  palette: string[];
+  layers: Layers<string>;
+}
+
+interface SectionData {
+  heading: string;
+  paragraphs: string[];
+  id: string;
+  folded: boolean;
+  blocks: (PlotData | TableData | HeatMapData)[];
+}
+
+interface PageData {
+  tiles: { label: string; value: string; detail: string }[];
+  sections: SectionData[];
+}
