@@ -21,14 +21,14 @@ constexpr auto studies = std::to_array<Study>({{"sweep", "results.json", report:
 }  // namespace
 
 Report make_report(const std::filesystem::path& source, const ReportOptions& options) {
-  const auto* const study =
-      std::ranges::find_if(studies, [&](const Study& one) { return std::filesystem::exists(source / one.file); });
+  const auto* const study = std::ranges::find_if(
+      studies, [&](const Study& one) { return std::filesystem::exists(source / one.file); });
   if (study == studies.end()) {
     return report::load_report(report::read_subject(source), options);
   }
   if (!options.regions.empty()) {
-    throw InputError("--region: {} holds a {}, which has no heat maps; name the folder of one run", source.string(),
-                     study->kind);
+    throw InputError("--region: {} holds a {}, which has no heat maps; name the folder of one run",
+                     source.string(), study->kind);
   }
   return {study->kind, study->page_of(source / study->file)};
 }

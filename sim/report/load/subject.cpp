@@ -51,8 +51,9 @@ std::optional<double> Subject::figure_of(std::string_view region, std::string_vi
 Subject read_subject(const fs::path& source) {
   const bool is_folder = fs::is_directory(source);
   if (is_folder && !fs::exists(source / "load.wsl")) {
-    throw InputError("{} has neither load.wsl nor results.json; name a folder that run, record or sweep wrote",
-                     source.string());
+    throw InputError(
+        "{} has neither load.wsl nor results.json; name a folder that run, record or sweep wrote",
+        source.string());
   }
   if (!is_folder && (is_matrix_name(source) || lower_case(source.extension().string()) == ".json")) {
     throw InputError(

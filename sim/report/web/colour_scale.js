@@ -47,7 +47,7 @@ export class ColourScale {
       const room = high / 2 - low / 2;
       if (room > 0) {
         this.low = Math.max(low - room, this.low);
-this.high = Math.min(high + room, this.high);
+        this.high = Math.min(high + room, this.high);
       }
     }
   }
