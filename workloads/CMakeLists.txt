@@ -4,4 +4,6 @@ wavescale_module(workloads
   halo.cpp matrix.cpp noise.cpp synthetic.cpp workload.cpp
   amr/amr.cpp amr/epoch.cpp amr/front.cpp amr/mesh.cpp
   goal/execute.cpp goal/parse.cpp
+  suite/cartesian.cpp suite/cg.cpp suite/fft.cpp suite/multigrid.cpp suite/particles.cpp suite/stencil.cpp
+  suite/wavefront.cpp
   PUBLIC wavescale::comm wavescale::options PRIVATE wavescale::load)

@@ -21,4 +21,12 @@ std::unique_ptr<Workload> make_synthetic(const Options& options, const Scale& sc
 std::unique_ptr<Workload> make_amr(const Options& options, const Scale& scale);
 std::unique_ptr<Workload> make_matrix(const Options& options, const Scale& scale);
 
+// The suite.
+std::unique_ptr<Workload> make_stencil(const Options& options, const Scale& scale);
+std::unique_ptr<Workload> make_cg(const Options& options, const Scale& scale);
+std::unique_ptr<Workload> make_multigrid(const Options& options, const Scale& scale);
+std::unique_ptr<Workload> make_fft(const Options& options, const Scale& scale);
+std::unique_ptr<Workload> make_wavefront(const Options& options, const Scale& scale);
+std::unique_ptr<Workload> make_particles(const Options& options, const Scale& scale);
+
 }  // namespace wavescale

@@ -37,6 +37,20 @@ class LoadLog {
     return comm.compute(finite ? amount * unit : 0);
   }
 
+  /// For a region that is entered many times in a step: piece 0 begins its load, and the later ones add to
+  /// it.
+  Comm::Operation add_work(Comm& comm, int region, int step, int piece, double seconds) {
+    if (piece == 0) {
+      return work(comm, region, step, seconds);
+    }
+    if (os_noise_.duration > 0) {
+      seconds += os_noise_.stolen(seconds, comm.rank(), region, step, piece);
+    }
+    loads_of(comm.rank())[static_cast<std::size_t>(region) * steps_ + static_cast<std::size_t>(step)] +=
+        seconds;
+    return comm.compute(seconds);
+  }
+
   /// Every rank awaits it after each step, with no message of its own in flight.
   Task<> end_step(Comm& comm, int step) const {
     if (const auto done = static_cast<std::size_t>(step) + 1;

@@ -45,8 +45,8 @@ double Jitter::factor(int rank, int region, int step) const {
   return random.uniform() < spikes_per_deviation * deviation_ ? smooth + random.exponential() : smooth;
 }
 
-double OsNoise::stolen(double seconds, int rank, int region, int step) const {
-  Random random(seed, Stream::operating_system, rank, region, step);
+double OsNoise::stolen(double seconds, int rank, int region, int step, int piece) const {
+  Random random(seed, Stream::operating_system, rank, region, step + (std::int64_t{piece} << 32));
   return duration * poisson(seconds / period, random);
 }
 

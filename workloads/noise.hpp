@@ -32,7 +32,7 @@ struct OsNoise {
   double duration = 0;
   std::uint64_t seed = 1;
 
-  double stolen(double seconds, int rank, int region, int step) const;
+  double stolen(double seconds, int rank, int region, int step, int piece = 0) const;
 };
 
 /// Reads the key `os_noise`, without which there is none.

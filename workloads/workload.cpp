@@ -10,8 +10,15 @@ struct Kind {
   std::unique_ptr<Workload> (*make)(const Options&, const Scale&);
 };
 
-constexpr auto kinds =
-    std::to_array<Kind>({{"synthetic", make_synthetic}, {"amr", make_amr}, {"matrix", make_matrix}});
+constexpr auto kinds = std::to_array<Kind>({{"synthetic", make_synthetic},
+                                            {"amr", make_amr},
+                                            {"matrix", make_matrix},
+                                            {"stencil", make_stencil},
+                                            {"cg", make_cg},
+                                            {"multigrid", make_multigrid},
+                                            {"fft", make_fft},
+                                            {"wavefront", make_wavefront},
+                                            {"particles", make_particles}});
 
 }  // namespace
 

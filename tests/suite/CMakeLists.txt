@@ -1,0 +1,1 @@
+wavescale_test(suite suite_test.cpp LINK wavescale::engine wavescale::workloads)
