@@ -1,5 +1,6 @@
 add_subdirectory(platform)
 add_subdirectory(engine)
+add_subdirectory(probe_smpi)
 add_subdirectory(analysis)
 add_subdirectory(study)
 add_subdirectory(study/sweep)

@@ -16,7 +16,9 @@ void declare(CLI::App& app, const Option& option) {
     if constexpr (std::is_same_v<Target, bool>) {
       return app.add_flag(option.name, *target, option.help);
     } else {
-      return app.add_option(option.name, *target, option.help)->allow_extra_args(false);
+      const bool takes_rest =
+          std::is_same_v<Target, std::vector<std::string>> && !option.name.starts_with('-');
+      return app.add_option(option.name, *target, option.help)->allow_extra_args(takes_rest);
     }
   };
   std::visit(add, option.target)->required(option.required || !option.name.starts_with('-'));

@@ -1,0 +1,310 @@
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include <wavescale/comm/collectives.hpp>
+#include <wavescale/load/region_names.hpp>
+#include <wavescale/probe/archive_writer.hpp>
+
+namespace wavescale::probe {
+namespace {
+
+/// An automatic region with less than this share of every rank's time is counted under "other".
+constexpr double negligible_share = 1e-4;
+/// Against the collective that the most time leads up to.
+constexpr double minor_loop_share = 0.01;
+/// Keeps the messages of the merge small, however much the ranks differ.
+constexpr std::size_t most_proposals = 2048;
+constexpr double always = std::numeric_limits<double>::infinity();
+
+using Proposals = std::map<std::string, double>;
+
+std::uint64_t hash_of(std::string_view key) {
+  return std::hash<std::string_view>()(key);
+}
+
+std::vector<const Proposals::value_type*> heaviest_first(const Proposals& proposals) {
+  std::vector<const Proposals::value_type*> order;
+  for (const auto& proposal : proposals) {
+    order.push_back(&proposal);
+  }
+  std::ranges::stable_sort(order, std::greater(), [](const auto* proposal) { return proposal->second; });
+  order.resize(std::min(order.size(), most_proposals));
+  return order;
+}
+
+Bytes encode(const Proposals& proposals) {
+  ByteWriter out;
+  for (const auto* proposal : heaviest_first(proposals)) {
+    out.put_string(proposal->first);
+    out.put(proposal->second);
+  }
+  return out.take();
+}
+
+Proposals decode(ByteView bytes, Proposals proposals = {}) {
+  for (ByteReader in(bytes); !in.rest().empty();) {
+    double& weight = proposals[in.get_string()];
+    weight = std::max(weight, in.get<double>());
+  }
+  return proposals;
+}
+
+Bytes merge_proposals(const Bytes& left, const Bytes& right) {
+  return encode(decode(right, decode(left)));
+}
+
+Task<std::uint64_t> largest(Comm& comm, std::uint64_t value) {
+  return allreduce(comm, value, std::ranges::max);
+}
+
+std::vector<double> seconds_by_cell(Effort& effort, std::size_t cells) {
+  std::vector<double> seconds(cells);
+  for (const Ledger::Entry& entry : effort.ledger().entries()) {
+    if (entry.cell < cells && effort.holds_seconds(entry.series)) {
+      seconds[entry.cell] += entry.amount;
+    }
+  }
+  return seconds;
+}
+
+}  // namespace
+
+std::vector<std::uint32_t> find_turns(std::span<const SiteId> tick_ends,
+                                      std::span<const double> tick_seconds) {
+  struct Use {
+    bool seen = false;
+    /// Before each call but the first.
+    double seconds = 0;
+    std::size_t last_turn = 0;
+  };
+  std::unordered_map<SiteId, Use> uses;
+  double most_seconds = 0;
+  for (std::size_t tick = 0; tick < tick_ends.size(); ++tick) {
+    Use& use = uses[tick_ends[tick]];
+    use.seconds += std::exchange(use.seen, true) ? tick_seconds[tick] : 0;
+    most_seconds = std::max(most_seconds, use.seconds);
+  }
+  std::vector<std::uint32_t> turns(1);
+  std::size_t turn = 1;
+  bool in_main_loop = false;
+  for (const SiteId site : tick_ends) {
+    if (Use& use = uses[site]; site != Timeline::nowhere) {
+      if (use.last_turn == turn) {
+        ++turn;
+        if (std::exchange(in_main_loop, false)) {
+          turns.push_back(0);
+        }
+      }
+      use.last_turn = turn;
+      in_main_loop = in_main_loop || use.seconds >= minor_loop_share * most_seconds;
+    }
+    ++turns.back();
+  }
+  if (!in_main_loop && turns.size() > 1) {
+    turns[turns.size() - 2] += turns.back();
+    turns.pop_back();
+  }
+  return turns;
+}
+
+/// What rank 0 decides about a segment.
+struct ArchiveWriter::Plan {
+  std::vector<std::string> names;
+  /// By the hash of a key, the row of that region's time. Those of its hardware events follow.
+  std::unordered_map<std::uint64_t, std::size_t> rows;
+  /// How many of the ledger's cells make each step.
+  std::vector<std::uint32_t> step_cells;
+
+  Bytes encoded() const {
+    ByteWriter out;
+    out.put_varint(names.size());
+    for (const std::string& name : names) {
+      out.put_string(name);
+    }
+    out.put_varint(rows.size());
+    for (const auto& [hash, row] : rows) {
+      out.put(hash);
+      out.put_varint(row);
+    }
+    for (const std::uint32_t cells : step_cells) {
+      out.put_varint(cells);
+    }
+    return out.take();
+  }
+
+  static Plan decoded(ByteView bytes) {
+    ByteReader in(bytes);
+    Plan plan;
+    for (auto count = in.get_varint(); count > 0; --count) {
+      plan.names.push_back(in.get_string());
+    }
+    for (auto count = in.get_varint(); count > 0; --count) {
+      const auto hash = in.get<std::uint64_t>();
+      plan.rows[hash] = in.get_varint();
+    }
+    while (!in.rest().empty()) {
+      plan.step_cells.push_back(static_cast<std::uint32_t>(in.get_varint()));
+    }
+    return plan;
+  }
+};
+
+Task<bool> ArchiveWriter::append(Comm& comm, Effort& effort, bool finished, std::filesystem::path file) {
+  const Extent extent = co_await agree_on_extent(comm, effort, finished);
+  if (extent.cells == 0) {
+    co_return false;
+  }
+  Bytes message = co_await reduce(comm, encode(propose(effort, extent)), merge_proposals);
+  if (comm.rank() == 0) {
+    message = make_plan(effort, extent, decode(message)).encoded();
+  }
+  message = co_await broadcast(comm, std::move(message));
+  const Plan plan = Plan::decoded(message);
+  const std::vector<double> rows = make_rows(effort, plan);
+  effort.drop(std::reduce(plan.step_cells.begin(), plan.step_cells.end()));
+
+  const std::size_t steps = plan.step_cells.size();
+  const ParallelJob job(plan.names, static_cast<std::size_t>(comm.size()), steps, options_.codec,
+                        std::move(file));
+  co_await appender_.append(comm, job, RankRows(rows.data(), steps));
+  co_return true;
+}
+
+Task<ArchiveWriter::Extent> ArchiveWriter::agree_on_extent(Comm& comm, Effort& effort, bool finished) {
+  Ledger& ledger = effort.ledger();
+  const std::uint64_t any_marks = co_await largest(comm, effort.step_source() == StepSource::marks ? 1 : 0);
+  if (any_marks != 0) {
+    effort.follow_marks();
+  }
+  const std::uint64_t any_unfinished = co_await largest(comm, finished ? 0 : 1);
+  const bool marked = any_marks != 0 || effort.step_source() == StepSource::pcontrol;
+  if (marked && any_unfinished == 0) {
+    const std::uint64_t any_repeats = co_await largest(comm, effort.tail_repeats() ? 1 : 0);
+    if (any_repeats == 0) {
+      effort.fold_tail();
+    }
+  }
+  ledger.reach(effort.ticks());
+  const std::uint64_t shift = co_await largest(comm, ledger.shift());
+  ledger.raise_shift_to(static_cast<unsigned>(shift));
+
+  const std::uint64_t whole_cells = ledger.cell_of(effort.ticks());
+  if (any_unfinished == 0) {
+    const std::uint64_t most = co_await largest(comm, whole_cells + 1);
+    co_return Extent{static_cast<std::uint32_t>(most), true};
+  }
+  const std::uint64_t fewest =
+      co_await allreduce(comm, finished ? UINT64_MAX : whole_cells, std::ranges::min);
+  co_return Extent{static_cast<std::uint32_t>(fewest), false};
+}
+
+Proposals ArchiveWriter::propose(Effort& effort, Extent extent) const {
+  std::map<RegionId, double> seconds{{other_work, 0}, {other_mpi, 0}};
+  double all_seconds = 0;
+  for (const Ledger::Entry& entry : effort.ledger().entries()) {
+    if (entry.cell < extent.cells && entry.series % effort.metrics() == 0) {
+      const RegionId region = entry.series / effort.metrics();
+      seconds[region] += entry.amount;
+      all_seconds += effort.holds_seconds(entry.series) ? entry.amount : 0;
+    }
+  }
+  Proposals proposals;
+  for (const auto& [region, spent] : seconds) {
+    if (!is_automatic(effort.kind_of(region)) || (region < listed_.size() && listed_[region])) {
+      proposals[effort.key_of(region)] = always;
+    } else if (spent > negligible_share * all_seconds) {
+      proposals[effort.key_of(region)] = spent;
+    }
+  }
+  return proposals;
+}
+
+ArchiveWriter::Plan ArchiveWriter::make_plan(Effort& effort, Extent extent, const Proposals& proposals) {
+  std::map<std::size_t, std::vector<std::uint64_t>> keys_of_region;
+  for (const auto* proposal : heaviest_first(proposals)) {
+    if (const auto region = catalogue_.admit(proposal->first)) {
+      keys_of_region[*region].push_back(hash_of(proposal->first));
+    }
+  }
+  Plan plan;
+  for (const auto& [number, keys] : keys_of_region) {
+    const ListedRegion& region = catalogue_.regions()[number];
+    for (const std::uint64_t key : keys) {
+      plan.rows[key] = plan.names.size();
+    }
+    plan.names.push_back(region.name);
+    if (is_work(region.kind)) {
+      for (const std::string& event : options_.hardware_events) {
+        plan.names.push_back(fmt::format("{}{} in {}", counter_prefix, event, region.name));
+      }
+    }
+  }
+  choose_steps(effort, extent, plan);
+  return plan;
+}
+
+void ArchiveWriter::choose_steps(Effort& effort, Extent extent, Plan& plan) {
+  std::vector<std::uint32_t> steps(extent.cells, 1);
+  if (const auto ends = effort.tick_ends(); !ends.empty()) {
+    steps = find_turns(ends.first(std::min<std::size_t>(ends.size(), extent.cells)),
+                       seconds_by_cell(effort, extent.cells));
+    if (extent.is_last) {
+      steps.back() += extent.cells - std::reduce(steps.begin(), steps.end());
+    } else if (steps.size() > 1 && steps.back() < steps[steps.size() - 2]) {
+      steps.pop_back();  // an unfinished turn waits for the next segment
+    }
+  }
+  // The rows take no more memory than the ledger may.
+  const std::size_t most_steps =
+      std::max<std::size_t>(options_.memory_bytes / sizeof(double) / plan.names.size(), 1);
+  const std::size_t together = divide_up(steps.size(), most_steps);
+  plan.step_cells.resize(divide_up(steps.size(), together));
+  for (std::size_t step = 0; step < steps.size(); ++step) {
+    plan.step_cells[step / together] += steps[step];
+  }
+  const std::uint64_t merged = std::uint64_t{together} << effort.ledger().shift();
+  if (stretches_.empty() || stretches_.back().merged != merged) {
+    stretches_.push_back({.merged = merged});
+  }
+  stretches_.back().steps += plan.step_cells.size();
+}
+
+std::vector<double> ArchiveWriter::make_rows(Effort& effort, const Plan& plan) {
+  constexpr std::size_t no_row = SIZE_MAX;
+  std::vector<std::size_t> row_of(effort.regions(), no_row);
+  listed_.resize(effort.regions());
+  for (RegionId region = 0; region < effort.regions(); ++region) {
+    const RegionKind kind = effort.kind_of(region);
+    if (const auto found = plan.rows.find(hash_of(effort.key_of(region))); found != plan.rows.end()) {
+      row_of[region] = found->second;
+      listed_[region] = true;
+    } else if (kind != RegionKind::counter) {
+      row_of[region] = row_of[is_work(kind) ? other_work : other_mpi];
+    }
+  }
+  const std::size_t steps = plan.step_cells.size();
+  std::vector<std::uint32_t> step_of;
+  for (std::uint32_t step = 0; step < steps; ++step) {
+    step_of.insert(step_of.end(), plan.step_cells[step], step);
+  }
+  const Ledger& ledger = effort.ledger();
+  std::vector<double> rows(plan.names.size() * steps);
+  for (const Ledger::Entry& entry : ledger.entries()) {
+    if (const std::size_t row = row_of[entry.series / effort.metrics()];
+        row != no_row && entry.cell < step_of.size()) {
+      rows[(row + entry.series % effort.metrics()) * steps + step_of[entry.cell]] += entry.amount;
+    }
+  }
+  // Steps that this rank never began are gaps, not idle time.
+  const std::uint64_t last_cell = ledger.cell_of(effort.ticks());
+  std::size_t steps_begun = last_cell < step_of.size() ? step_of[last_cell] + 1 : steps;
+  steps_begun = effort.ticks() < ledger.first_tick() ? 0 : steps_begun;
+  for (std::size_t row = 0; row < plan.names.size(); ++row) {
+    std::ranges::fill(std::span(rows).subspan(row * steps, steps).subspan(steps_begun), std::nan(""));
+  }
+  return rows;
+}
+
+}  // namespace wavescale::probe

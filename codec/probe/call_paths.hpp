@@ -1,0 +1,84 @@
+// Finds the call path of an MPI call in a few nanoseconds. Unwinding a stack takes microseconds, so it is
+// done once for each path, noting where on the stack each return address lay. A later call from the same
+// address and stack depth has the same path if those words are unchanged.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include <wavescale/base/bytes.hpp>
+#include <wavescale/probe/calls.hpp>
+#include <wavescale/probe/host.hpp>
+
+namespace wavescale::probe {
+
+/// Where an intercepted call came from.
+struct Caller {
+  const void* return_address = nullptr;
+  /// Any address in the wrapper's frame, the same one each time.
+  const void* frame = nullptr;
+};
+
+/// A return address that means the same in every process.
+struct CodeAddress {
+  std::string file;
+  std::uint64_t offset = 0;
+};
+
+/// A call and its callers, innermost first.
+struct CallPath {
+  Call call = Call::step;
+  std::vector<CodeAddress> callers;
+};
+
+CallPath decode_path(ByteReader& in);
+
+using SiteId = std::uint32_t;
+
+class CallPaths {
+ public:
+  static constexpr std::size_t max_depth = 48;
+  /// Further paths are told apart only by their MPI function.
+  static constexpr std::size_t max_sites = 4096;
+
+  explicit CallPaths(const Host& host) : host_(host) {}
+
+  /// Must be called while the caller's frames are on this thread's stack.
+  SiteId site_of(Call call, Caller caller);
+  std::uint64_t unwindings() const { return unwindings_; }
+
+  void encode(SiteId site, ByteWriter& out) const;
+
+ private:
+  struct StackWord {
+    const std::uintptr_t* slot;
+    std::uintptr_t return_address;
+  };
+  struct KnownStack {
+    Call call;
+    Caller caller;
+    SiteId site;
+    std::vector<StackWord> words;
+  };
+  /// The number of a module in `files_`, and an offset in it.
+  using Place = std::pair<std::size_t, std::uint64_t>;
+  using Site = std::pair<Call, std::vector<Place>>;
+
+  static std::vector<StackWord> unwind(Caller caller);
+  KnownStack learn(Call call, Caller caller);
+  Place place_of(std::uintptr_t address);
+
+  Host host_;
+  std::unordered_map<std::uintptr_t, std::vector<KnownStack>> known_stacks_;
+  std::uint64_t unwindings_ = 0;
+  std::vector<std::string> loaded_names_;
+  std::vector<std::string> files_;
+  std::map<Site, SiteId> site_ids_;
+  std::vector<const Site*> sites_;
+};
+
+}  // namespace wavescale::probe

@@ -1,0 +1,36 @@
+// Where the probe keeps its state. process.cpp is for real MPI; the build for smpirun has its own.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include <wavescale/probe/effort.hpp>
+#include <wavescale/probe/host.hpp>
+
+namespace wavescale::probe {
+
+class Session;
+
+struct ThreadState {
+  /// In a wrapper, so calls that MPI or the probe makes go straight through.
+  bool inside = false;
+  Timeline timeline;
+  /// On the chosen clock, when the thread last returned from MPI.
+  std::optional<double> left_mpi;
+
+  double seconds_since_mpi(const Reading& now) const { return left_mpi ? now.amounts[0] - *left_mpi : 0; }
+};
+
+const Host& this_host();
+ThreadState& this_thread();
+/// Null unless the rank is being recorded.
+Session*& this_session();
+
+std::string program_name();
+/// False if another copy of the probe is ahead of this one, or the process was spawned by a recorded one.
+bool should_record();
+
+/// The next definition of a function after the probe's own. Aborts if there is none.
+void* next_definition(const char* name);
+
+}  // namespace wavescale::probe

@@ -1,0 +1,73 @@
+// The recording of one rank, from MPI_Init to MPI_Finalize.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string_view>
+#include <thread>
+
+#include <wavescale/probe/mpi/meetings.hpp>
+#include <wavescale/probe/mpi/output.hpp>
+#include <wavescale/probe/mpi/process.hpp>
+#include <wavescale/probe/mpi/tracer.hpp>
+
+namespace wavescale::probe {
+
+class Session {
+ public:
+  /// After MPI_Init, on all ranks. If rank 0's options are wrong or its folder cannot be written, it warns
+  /// and there is no session.
+  static void start(Caller caller);
+  /// Before MPI_Finalize, on all ranks. It writes the files and ends the session.
+  static void finish(Caller caller);
+
+  Reading read() const { return meter_->read(); }
+  Tracer* tracer() { return tracer_.get(); }
+
+  // Each takes the reading at which the thread left its program.
+  void on_call(ThreadState& thread, Call call, Caller caller, const Reading& entered, bool on_world);
+  void on_pcontrol(ThreadState& thread, int level, Caller caller, const Reading& entered);
+  void on_mark(ThreadState& thread, Caller caller, const Reading& entered);
+  void on_begin(ThreadState& thread, std::string_view region, const Reading& entered);
+  void on_end(ThreadState& thread, const Reading& entered);
+  void on_count(std::string_view counter, double amount, const Reading& entered);
+
+ private:
+  using Lock = std::unique_lock<std::mutex>;
+
+  Session(MPI_Comm communicator, ProbeOptions options, std::unique_ptr<Meter> meter);
+
+  /// Counts the call, and the thread if it is new.
+  Lock enter(const ThreadState& thread);
+  /// Ends the thread's region here, and keeps the time of any unwinding out of the next.
+  void cut(ThreadState& thread, Call call, Caller caller, const Reading& entered);
+  void pay_for_unwinding(ThreadState& thread, double since);
+  void resume(ThreadState& thread);
+
+  bool flush_is_due() const { return options_.flush_every > 0 && effort_.ticks() >= next_flush_; }
+  void flush(ThreadState& thread, Lock& lock);
+  void write(bool finished, bool last);
+
+  MPI_Comm communicator_;
+  ProbeOptions options_;
+  std::unique_ptr<Meter> meter_;
+  Output output_;
+  Meetings meetings_;
+  std::unique_ptr<Tracer> tracer_;
+  int thread_support_ = MPI_THREAD_SINGLE;
+  std::thread::id main_thread_ = std::this_thread::get_id();
+  double began_at_;
+
+  /// Guards all below. It is never held while waiting for a rank that may still be in its program.
+  std::mutex mutex_;
+  Effort effort_;
+  Cost cost_;
+  std::uint64_t unwindings_paid_ = 0;
+  bool in_meeting_ = false;
+  std::uint64_t flush_interval_;
+  std::uint64_t next_flush_;
+  std::optional<double> seconds_a_call_;
+};
+
+}  // namespace wavescale::probe

@@ -1,0 +1,181 @@
+// Makes the event of one MPI call. The handlers take the call's own arguments, after it has succeeded. One
+// serves a call's blocking, non-blocking and large-count forms alike.
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+#include <wavescale/probe/calls.hpp>
+#include <wavescale/probe/mpi/parameters.hpp>
+#include <wavescale/probe/mpi/tracer.hpp>
+
+namespace wavescale::probe {
+
+/// An array of counts, of either width.
+class Counts {
+ public:
+  Counts(const int* narrow) : narrow_(narrow) {}
+  Counts(const MPI_Count* wide) : wide_(wide) {}
+  std::int64_t operator[](std::size_t index) const { return narrow_ ? narrow_[index] : wide_[index]; }
+
+ private:
+  const int* narrow_ = nullptr;
+  const MPI_Count* wide_ = nullptr;
+};
+
+class TracedCall {
+  using Buffer = const void*;
+  using Count = MPI_Count;
+  using Type = MPI_Datatype;
+  using Types = const MPI_Datatype*;
+  using Offsets = const void*;
+  using Started = const MPI_Request*;
+
+ public:
+  TracedCall(Tracer& tracer, Call call, double entered_wall, double compute_s)
+      : tracer_(tracer), call_(call), entered_wall_(entered_wall), compute_s_(compute_s) {}
+
+  // Before the call.
+  void keep_nothing(const auto&... /*arguments*/) {}
+  void keep_status(auto&... arguments) { keep_statuses(1, last_of(arguments...)); }
+  void keep_requests(MPI_Request*& request, auto&... rest) {
+    int one = 1;
+    keep_requests(one, request, rest...);
+  }
+  void keep_requests(int& count, MPI_Request*& requests, auto&... rest) {
+    variables_ = requests;
+    handles_.assign(requests, requests + (requests ? std::max(count, 0) : 0));
+    keep_statuses(handles_.size(), last_of(requests, rest...));
+  }
+  void keep_message(Buffer /*buffer*/, Count /*count*/, Type /*type*/, const MPI_Message* message,
+                    const void* /*status_or_request*/) {
+    message_ = message ? *message : MPI_Message{};
+  }
+  void keep_communicator(const MPI_Comm* communicator) {
+    communicator_ = communicator ? *communicator : MPI_COMM_NULL;
+  }
+
+  /// Returns the call's status.
+  template <typename Handler>
+  int end(int status, trace::Call kind, const Handler& handler) {
+    handle(status, kind, [](const void* closure) { (*static_cast<const Handler*>(closure))(); }, &handler);
+    return status;
+  }
+
+  // In traced_messages.cpp.
+  void send(Buffer buffer, Count count, Type type, int to, int tag, MPI_Comm comm, Started request = nullptr);
+  void recv(Buffer buffer, Count count, Type type, int from, int tag, MPI_Comm comm,
+            const MPI_Status* status);
+  void irecv(Buffer buffer, Count count, Type type, int from, int tag, MPI_Comm comm, Started request);
+  void sendrecv(Buffer out, Count out_count, Type out_type, int to, int out_tag, Buffer in, Count in_count,
+                Type in_type, int from, int in_tag, MPI_Comm comm, const MPI_Status* status);
+  void sendrecv_replace(Buffer buffer, Count count, Type type, int to, int out_tag, int from, int in_tag,
+                        MPI_Comm comm, const MPI_Status* status);
+  void probe(int from, int tag, MPI_Comm comm, const MPI_Status* status);
+  void iprobe(int from, int tag, MPI_Comm comm, const int* found, const MPI_Status* status);
+  void mprobe(int from, int tag, MPI_Comm comm, const MPI_Message* message, const MPI_Status* status);
+  void improbe(int from, int tag, MPI_Comm comm, const int* found, const MPI_Message* message,
+               const MPI_Status* status);
+  void mrecv(Buffer buffer, Count count, Type type, const MPI_Message* message, const MPI_Status* status);
+  void imrecv(Buffer buffer, Count count, Type type, const MPI_Message* message, Started request);
+  void send_init(Buffer buffer, Count count, Type type, int to, int tag, MPI_Comm comm, Started request);
+  void recv_init(Buffer buffer, Count count, Type type, int from, int tag, MPI_Comm comm, Started request);
+  void start(Started request);
+  void start_all(int count, Started requests);
+
+  void wait(Started request, const MPI_Status* status);
+  void wait_all(int count, Started requests, const MPI_Status* statuses);
+  void wait_any(int count, Started requests, const int* index, const MPI_Status* status);
+  void wait_some(int count, Started requests, const int* done, const int* indices,
+                 const MPI_Status* statuses);
+  void test(Started request, const int* done, const MPI_Status* status);
+  void test_all(int count, Started requests, const int* done, const MPI_Status* statuses);
+  void test_any(int count, Started requests, const int* index, const int* done, const MPI_Status* status);
+  void cancel(Started request);
+  void free_request(Started request);
+  void poll(const auto&... /*arguments*/) { record_poll(); }
+
+  // In traced_collectives.cpp.
+  void barrier(MPI_Comm comm, Started request = nullptr);
+  void bcast(Buffer buffer, Count count, Type type, int root, MPI_Comm comm, Started request = nullptr);
+  void reduce(Buffer out, Buffer in, Count count, Type type, MPI_Op op, int root, MPI_Comm comm,
+              Started request = nullptr);
+  void allreduce(Buffer out, Buffer in, Count count, Type type, MPI_Op op, MPI_Comm comm,
+                 Started request = nullptr);
+  void reduce_scatter(Buffer out, Buffer in, Counts counts, Type type, MPI_Op op, MPI_Comm comm,
+                      Started request = nullptr);
+  void gather(Buffer out, Count out_count, Type out_type, Buffer in, Count in_count, Type in_type, int root,
+              MPI_Comm comm, Started request = nullptr);
+  void gatherv(Buffer out, Count out_count, Type out_type, Buffer in, Counts in_counts, Offsets in_offsets,
+               Type in_type, int root, MPI_Comm comm, Started request = nullptr);
+  void scatter(Buffer out, Count out_count, Type out_type, Buffer in, Count in_count, Type in_type, int root,
+               MPI_Comm comm, Started request = nullptr);
+  void scatterv(Buffer out, Counts out_counts, Offsets out_offsets, Type out_type, Buffer in, Count in_count,
+                Type in_type, int root, MPI_Comm comm, Started request = nullptr);
+  void allgather(Buffer out, Count out_count, Type out_type, Buffer in, Count in_count, Type in_type,
+                 MPI_Comm comm, Started request = nullptr);
+  void allgatherv(Buffer out, Count out_count, Type out_type, Buffer in, Counts in_counts, Offsets in_offsets,
+                  Type in_type, MPI_Comm comm, Started request = nullptr);
+  void alltoallv(Buffer out, Counts out_counts, Offsets out_offsets, Type out_type, Buffer in,
+                 Counts in_counts, Offsets in_offsets, Type in_type, MPI_Comm comm,
+                 Started request = nullptr);
+  void alltoallw(Buffer out, Counts out_counts, Offsets out_offsets, Types out_types, Buffer in,
+                 Counts in_counts, Offsets in_offsets, Types in_types, MPI_Comm comm,
+                 Started request = nullptr);
+  void neighbor_alltoall(Buffer out, Count out_count, Type out_type, Buffer in, Count in_count, Type in_type,
+                         MPI_Comm comm, Started request = nullptr);
+  void neighbor_allgatherv(Buffer out, Count out_count, Type out_type, Buffer in, Counts in_counts,
+                           Offsets in_offsets, Type in_type, MPI_Comm comm, Started request = nullptr);
+  void neighbor_alltoallv(Buffer out, Counts out_counts, Offsets out_offsets, Type out_type, Buffer in,
+                          Counts in_counts, Offsets in_offsets, Type in_type, MPI_Comm comm,
+                          Started request = nullptr);
+  void neighbor_alltoallw(Buffer out, Counts out_counts, Offsets out_offsets, Types out_types, Buffer in,
+                          Counts in_counts, Offsets in_offsets, Types in_types, MPI_Comm comm,
+                          Started request = nullptr);
+  void create(MPI_Comm parent, const auto&... rest) { record_creation(parent, *last_of(rest...)); }
+  void idup(MPI_Comm parent, const MPI_Comm* created, Started request);
+  void free_communicator(const MPI_Comm* freed);
+
+  void unrecorded(const auto&... /*arguments*/) { record_unrecorded(nullptr); }
+  void unrecorded_request(const auto&... arguments) { record_unrecorded(last_of(arguments...)); }
+
+ private:
+  void keep_statuses(std::size_t /*count*/, MPI_Request*& /*no_status*/) {}
+  void keep_statuses(std::size_t count, MPI_Status*& statuses);
+  void handle(int status, trace::Call kind, void (*handler)(const void*), const void* closure);
+
+  /// These two set the event's communicator. If no event can describe the call they record that, and return
+  /// null.
+  const Tracer::Communicator* use(MPI_Comm comm, Started request);
+  const Tracer::Communicator* use_for_collective(MPI_Comm comm, Started request);
+
+  void set_recv(const Tracer::Communicator& comm, Count count, Type type, int from, int tag,
+                const MPI_Status* status);
+  /// Adds the kept request at this index to those completed.
+  void complete(int index, const MPI_Status& status);
+  template <typename OutBytes, typename InBytes>
+  void record_neighbours(MPI_Comm comm, Started request, OutBytes out_bytes, InBytes in_bytes);
+
+  void record(Started request = nullptr);
+  void record_poll();
+  void record_creation(MPI_Comm parent, MPI_Comm created);
+  void record_unrecorded(Started request);
+
+  Tracer& tracer_;
+  Call call_;
+  double entered_wall_;
+  double compute_s_;
+  trace::Event event_;
+  MPI_Comm communicator_ = MPI_COMM_NULL;
+  MPI_Message message_{};
+  const MPI_Request* variables_ = nullptr;
+  std::vector<MPI_Request> handles_;
+  std::vector<MPI_Status> statuses_;
+};
+
+/// `count` elements of a type, which may be null if there are none.
+trace::Side elements(MPI_Count count, MPI_Datatype type);
+
+}  // namespace wavescale::probe

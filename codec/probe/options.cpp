@@ -1,0 +1,171 @@
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cstdlib>
+
+#include <wavescale/base/error.hpp>
+#include <wavescale/base/text.hpp>
+#include <wavescale/base/units.hpp>
+#include <wavescale/probe/options.hpp>
+
+namespace wavescale::probe {
+namespace {
+
+constexpr auto all_options = std::to_array<OptionInfo>({
+    {"out", "The folder for load.wsl and record.json"},
+    {"steps", "What ends a step: auto, marks, collectives, pcontrol:LEVEL, or a time such as 100ms"},
+    {"flush-every", "Write the archive every so many steps, so that it outlives a killed job"},
+    {"clock", "wall, or cpu for each thread's CPU time"},
+    {"counters", "Up to 4 PAPI events, such as PAPI_TOT_INS,PAPI_L2_TCM"},
+    {"memory", "For each rank's samples, by default 16MiB; past it, neighbouring steps are merged"},
+    {"regions", "The most automatic regions to keep apart, by default 256"},
+    {"nrmse", "Bound on the RMSE, as a fraction of a region's range; by default 0.001"},
+    {"max-error", "Bound on each error, as a fraction of the range"},
+    {"abs-error", "Bound on each error, in seconds"},
+    {"rel-error", "Bound on each error, as a fraction of its value"},
+    {"lossless", "Keep every bit", true},
+    {"preset", "fast, default or best"},
+    {"step-summary", "Store each step's exact minimum, mean and maximum", true},
+    {"trace", "Also write trace.wst, with every message", true},
+    {"time-error", "Bound on the error of each time in the trace, as a fraction of it; by default 0.01"},
+    {"quiet", "Print nothing but warnings", true},
+});
+
+double number_in(std::string_view text) {
+  const auto number = parse_number<double>(text);
+  if (!number) {
+    throw InputError("\"{}\" is not a number", text);
+  }
+  return *number;
+}
+
+double fraction_in(std::string_view text) {
+  if (const double fraction = number_in(text); fraction >= 0 && fraction <= 0.5) {
+    return fraction;
+  }
+  throw InputError("{} is not a fraction from 0 to 0.5", text);
+}
+
+std::uint64_t count_in(std::string_view text, std::uint64_t least, std::uint64_t most) {
+  const auto count = parse_number<std::uint64_t>(text);
+  if (!count || *count < least || *count > most) {
+    throw InputError("\"{}\" is not a whole number from {} to {}", text, least, format_count(most));
+  }
+  return *count;
+}
+
+std::size_t choice_in(std::string_view text, const std::vector<std::string>& choices) {
+  const auto found = std::ranges::find(choices, lower_case(text));
+  if (found == choices.end()) {
+    throw InputError("\"{}\" is unknown; {}", text, suggest(text, choices));
+  }
+  return static_cast<std::size_t>(found - choices.begin());
+}
+
+bool switch_in(std::string_view text) {
+  return choice_in(text, {"0", "1", "no", "yes", "off", "on", "false", "true"}) % 2 == 1;
+}
+
+void read_steps(std::string_view text, ProbeOptions& options) {
+  constexpr std::string_view pcontrol = "pcontrol:";
+  if (lower_case(text).starts_with(pcontrol)) {
+    options.steps = StepSource::pcontrol;
+    options.pcontrol_level = static_cast<int>(count_in(text.substr(pcontrol.size()), 0, INT32_MAX));
+  } else if (text.find_first_of("0123456789.") == 0) {
+    options.steps = StepSource::windows;
+    options.window_s = parse_quantity(text, Dimension::time);
+    if (options.window_s < 1e-6) {
+      throw InputError("a window lasts at least 1us, not {}", text);
+    }
+  } else {
+    options.steps =
+        static_cast<StepSource>(choice_in(text, {"auto", "marks", "collectives", "pcontrol:LEVEL"}));
+  }
+}
+
+std::vector<std::string> events_in(std::string_view text) {
+  std::vector<std::string> events;
+  for (const std::string_view piece : split(text, ',')) {
+    if (const auto event = trim(piece); !event.empty() && std::ranges::count(events, event) == 0) {
+      events.emplace_back(event);
+    }
+  }
+  if (events.size() > max_hardware_events) {
+    throw InputError("up to {} events can be counted, not {}", max_hardware_events, events.size());
+  }
+  return events;
+}
+
+std::size_t memory_in(std::string_view text) {
+  const double bytes = parse_quantity(text, Dimension::size);
+  if (bytes < 0x1p16 || bytes > 0x1p30) {
+    throw InputError("{} is not between 64KiB and 1GiB", text);
+  }
+  return static_cast<std::size_t>(bytes);
+}
+
+}  // namespace
+
+std::string OptionInfo::flag() const {
+  return fmt::format("--{}", name);
+}
+
+std::string OptionInfo::variable() const {
+  std::string variable = fmt::format("WAVESCALE_{}", name);
+  std::ranges::transform(variable, variable.begin(), [](char letter) {
+    return letter == '-' ? '_' : static_cast<char>(std::toupper(letter));
+  });
+  return variable;
+}
+
+std::span<const OptionInfo> probe_options() {
+  return all_options;
+}
+
+OptionTexts options_in_environment() {
+  OptionTexts texts;
+  for (const OptionInfo& option : all_options) {
+    if (const char* text = std::getenv(option.variable().c_str()); text != nullptr && *text != '\0') {
+      texts.emplace(option.name, text);
+    }
+  }
+  return texts;
+}
+
+ProbeOptions parse_options(const OptionTexts& texts, std::string (OptionInfo::*spelling)() const) {
+  const auto with = [&](std::string_view name, const auto& use) {
+    try {
+      if (const auto found = texts.find(name); found != texts.end()) {
+        use(trim(found->second));
+      }
+    } catch (const InputError& error) {
+      throw InputError("{}: {}", (OptionInfo{name}.*spelling)(), error.what());
+    }
+  };
+  ProbeOptions options;
+  SettingsRequest codec;
+  with("out", [&](auto text) { options.out = text; });
+  with("steps", [&](auto text) { read_steps(text, options); });
+  with("flush-every", [&](auto text) { options.flush_every = count_in(text, 0, INT32_MAX); });
+  with("clock", [&](auto text) { options.cpu_time = choice_in(text, {"wall", "cpu"}) == 1; });
+  with("counters", [&](auto text) { options.hardware_events = events_in(text); });
+  with("memory", [&](auto text) { options.memory_bytes = memory_in(text); });
+  with("regions", [&](auto text) { options.automatic_regions = count_in(text, 0, 512); });
+  with("nrmse", [&](auto text) { codec.nrmse = number_in(text); });
+  with("max-error", [&](auto text) { codec.max_error = number_in(text); });
+  with("abs-error", [&](auto text) { codec.abs_error = number_in(text); });
+  with("rel-error", [&](auto text) { codec.rel_error = number_in(text); });
+  with("lossless", [&](auto text) { codec.lossless = switch_in(text); });
+  with("preset", [&](auto text) { codec.preset = text; });
+  with("step-summary", [&](auto text) { codec.step_summary = switch_in(text); });
+  with("trace", [&](auto text) { options.trace = switch_in(text); });
+  with("time-error", [&](auto text) { options.trace_time_error = fraction_in(text); });
+  with("quiet", [&](auto text) { options.quiet = switch_in(text); });
+  if (!codec.has_bound()) {
+    codec.nrmse = 1e-3;
+  }
+  options.codec = validate_settings(codec, Spelling::flag);
+  return options;
+}
+
+}  // namespace wavescale::probe

@@ -1,0 +1,64 @@
+// The probe's settings. Each is a flag of `wavescale record` and a variable: --flush-every N is
+// WAVESCALE_FLUSH_EVERY=N.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <wavescale/load/settings.hpp>
+
+namespace wavescale::probe {
+
+inline constexpr std::size_t max_hardware_events = 4;
+
+enum class StepSource : std::uint8_t {
+  automatic,    ///< Marks if the program makes any, and else collectives.
+  marks,        ///< wavescale_step()
+  collectives,  ///< Those on MPI_COMM_WORLD that block.
+  pcontrol,
+  windows,
+};
+
+struct ProbeOptions {
+  std::filesystem::path out = "wavescale-out";
+  StepSource steps = StepSource::automatic;
+  int pcontrol_level = 0;
+  double window_s = 0;
+  /// 0 means never.
+  std::uint64_t flush_every = 0;
+  bool cpu_time = false;
+  std::vector<std::string> hardware_events;
+  std::size_t memory_bytes = std::size_t{16} << 20U;
+  std::size_t automatic_regions = 256;
+  Settings codec;
+  bool trace = false;
+  double trace_time_error = 0.01;
+  bool quiet = false;
+};
+
+struct OptionInfo {
+  std::string_view name;
+  std::string_view help;
+  bool is_switch = false;
+
+  std::string flag() const;
+  std::string variable() const;
+};
+
+std::span<const OptionInfo> probe_options();
+
+/// What the user typed, by option name.
+using OptionTexts = std::map<std::string, std::string, std::less<>>;
+
+OptionTexts options_in_environment();
+
+/// Throws InputError, which names the option as a flag or as a variable.
+ProbeOptions parse_options(const OptionTexts& texts, std::string (OptionInfo::*spelling)() const);
+
+}  // namespace wavescale::probe

@@ -1,0 +1,35 @@
+// Builds and starts MPI programs as a user would.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include <fmt/core.h>
+
+#include <wavescale/support/shell.hpp>
+
+namespace wavescale::test {
+
+/// The start of a command line. `mpi` is "openmpi" or "mpich".
+inline std::string mpirun(std::string_view mpi, int ranks) {
+  return fmt::format(mpi == "openmpi"
+                         ? fmt::runtime("OMPI_MCA_mpi_yield_when_idle=1 timeout 200 mpirun.openmpi "
+                                        "--allow-run-as-root --oversubscribe -n {}")
+                         : fmt::runtime("timeout 200 mpirun.mpich -n {}"),
+                     ranks);
+}
+
+/// What the shell turns into the flags of one of the probe's .pc files.
+inline std::string flags_of(std::string_view package) {
+  return fmt::format("$(PKG_CONFIG_PATH='{}' pkg-config --cflags --libs {})",
+                     (build_dir() / "probe").string(), package);
+}
+
+/// Makes ./app from one of tests/probe/programs.
+inline Outcome compile(const ScratchDir& folder, std::string_view compiler, std::string_view program,
+                       std::string_view flags = "") {
+  std::filesystem::copy_file(source_dir() / "tests/probe/programs" / program, folder / program);
+  return shell(folder, fmt::format("{} -g -O2 {} -o app {}", compiler, program, flags));
+}
+
+}  // namespace wavescale::test
