@@ -1,1 +1,1 @@
-wavescale_module(analysis analysis.cpp changes.cpp clusters.cpp estimate.cpp profile.cpp PUBLIC wavescale::load)
+wavescale_module(analysis analysis.cpp changes.cpp clusters.cpp critical_path.cpp estimate.cpp profile.cpp PUBLIC wavescale::engine wavescale::load)

@@ -1,6 +1,6 @@
 wavescale_module(engine
-  loggp/deadlock.cpp loggp/event_queue.cpp loggp/event_rank.cpp loggp/loggops.cpp loggp/loggops_text.cpp
-  loggp/loggp.cpp loggp/mailbox.cpp loggp/network.cpp
+  loggp/causes.cpp loggp/deadlock.cpp loggp/event_queue.cpp loggp/event_rank.cpp loggp/loggops.cpp loggp/loggops_text.cpp
+  loggp/loggp.cpp loggp/mailbox.cpp loggp/network.cpp smpi/limits.cpp
   PUBLIC wavescale::platform)
 
 # SimGrid defines the MPI functions, so it cannot share a program with real MPI and has a library of its own.

@@ -84,10 +84,23 @@ void check_routes(const Topology& topology, int nodes) {
   }
 }
 
+void read_codec_costs(const Options& options, Node& node) {
+  for (const char* coder : {"fast", "default", "best", "ezw"}) {
+    if (options.has(coder)) {
+      const Options costs = options.object(coder);
+      const auto cost = [&](std::string_view unit) { return costs.quantity(unit, Dimension::time, {0, 1}); };
+      node.codec_costs[coder] = {cost("scan"), cost("transform"), cost("symbol")};
+    }
+  }
+}
+
 Node read_node(const Options& options, Node node, bool from_xml) {
   node.ranks = options.count("ranks", {1, 65536}, node.ranks);
   node.core_speed = options.quantity("core_speed", Dimension::speed, {.min = 1}, node.core_speed);
   node.codec_slowdown = options.number("codec_slowdown", {0, 1e6}, node.codec_slowdown);
+  if (options.has("codec_costs")) {
+    read_codec_costs(options.object("codec_costs"), node);
+  }
   if (!from_xml) {
     node.memory = {
         options.quantity("latency", Dimension::time, latency_limits, node.memory.latency),
@@ -97,14 +110,6 @@ Node read_node(const Options& options, Node node, bool from_xml) {
         "", "a SimGrid file routes messages within a node itself; give it a loopback instead of these keys");
   }
   return node;
-}
-
-MpiCosts read_mpi(const Options& options) {
-  const MpiCosts usual;
-  return {options.quantity("send_overhead", Dimension::time, latency_limits, usual.send_overhead),
-          options.quantity("receive_overhead", Dimension::time, latency_limits, usual.receive_overhead),
-          static_cast<std::uint64_t>(options.quantity("eager_limit", Dimension::size, {0, 1 << 30},
-                                                      static_cast<double>(usual.eager_limit)))};
 }
 
 std::optional<CollectiveNetwork> read_collective_network(const Options& platform, std::string_view key,
@@ -171,7 +176,7 @@ Platform read_platform(const Json& given, const std::filesystem::path& folder, c
   }
 
   platform.node = read_node(options.object("node"), platform.node, from_xml);
-  platform.mpi = read_mpi(options.object("mpi"));
+  platform.mpi = read_mpi_costs(options);
   platform.collective_network = read_collective_network(options, "collective_network", true);
   platform.barrier_network = read_collective_network(options, "barrier_network", false);
   platform.storage = read_storage(options.object("storage"));

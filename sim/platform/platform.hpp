@@ -1,15 +1,18 @@
 // A kind of machine, before it is sized for a run. Times are in seconds and bandwidths in bytes a second.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
 #include <wavescale/options/options.hpp>
+#include <wavescale/platform/mpi_costs.hpp>
 #include <wavescale/platform/topology.hpp>
 
 namespace wavescale {
@@ -20,15 +23,11 @@ struct Node {
   double core_speed = 1e9;
   /// How many times longer the codec takes than on the core where its costs were measured.
   double codec_slowdown = 1;
+  /// Where they were measured on this core: by preset or "ezw", the seconds to scan a sample, to transform
+  /// one and to code a symbol.
+  std::map<std::string, std::array<double, 3>, std::less<>> codec_costs;
   /// Between two ranks of the node, however many talk at once.
   LinkCost memory{0, 10e9};
-};
-
-struct MpiCosts {
-  double send_overhead = 0;
-  double receive_overhead = 0;
-  /// A longer message stays with its sender until its receive is posted.
-  std::uint64_t eager_limit = 65535;
 };
 
 /// A network that combines or spreads one value over all nodes, as a tree.

@@ -9,13 +9,18 @@ void raise_to(double& latest, double seconds) {
   latest = std::max(latest, seconds);
 }
 
+WorkCost cost_on(const Node& node, const Settings& codec) {
+  const auto measured =
+      node.codec_costs.find(codec.scheme == Scheme::ezw ? name_of(codec.scheme) : name_of(codec.preset));
+  const WorkCost cost = measured == node.codec_costs.end() ? reference_cost(codec)
+                                                           : std::make_from_tuple<WorkCost>(measured->second);
+  return cost.slowed(node.codec_slowdown);
+}
+
 ParallelJob job_of(const RunConfig& config, int steps, const std::filesystem::path& folder) {
-  return {config.workload->regions(),
-          static_cast<std::size_t>(config.workload->ranks()),
-          static_cast<std::size_t>(steps),
-          config.codec,
-          folder / archive_name,
-          reference_cost(config.codec).slowed(config.platform.node.codec_slowdown)};
+  return {config.workload->regions(),      static_cast<std::size_t>(config.workload->ranks()),
+          static_cast<std::size_t>(steps), config.codec,
+          folder / archive_name,           cost_on(config.platform.node, config.codec)};
 }
 
 }  // namespace

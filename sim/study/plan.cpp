@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include <wavescale/engine/smpi/limits.hpp>
 #include <wavescale/study/host.hpp>
 #include <wavescale/study/plan.hpp>
 
@@ -60,9 +61,17 @@ double memory_of(const RunConfig& config, const Plan& plan) {
 
 Plan plan_run(const RunConfig& config, std::optional<Engine> launched_under) {
   const double messages = messages_of(config);
-  Plan plan{
-      choose_engine(config.engine, config.workload->ranks(), messages, links_of(config), launched_under),
-      messages};
+  const auto choose = [&](const EngineRequest& request) {
+    return choose_engine(request, config.workload->ranks(), messages, links_of(config), launched_under);
+  };
+  Plan plan{choose(config.engine), messages};
+  if (const auto beyond = beyond_smpi(config.platform, plan.eager_sends);
+      beyond && plan.engine == Engine::smpi) {
+    if (launched_under || config.engine.engine || config.engine.eager_sends == false) {
+      throw InputError("{}", *beyond);
+    }
+    plan = {choose({Engine::loggp, config.engine.network}), messages};
+  }
   plan.memory_bytes = memory_of(config, plan);
   return plan;
 }

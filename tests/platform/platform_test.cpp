@@ -72,7 +72,7 @@ TEST_CASE("a platform changes its base, and reads back from its resolved form") 
       read_platform({{"base", "slow.json"}, {"collective_network", nullptr}}, folder.path());
   CHECK(platform.topology(1)->shape() == "torus 2x3");
   CHECK(platform.topology(1)->path_cost(0, 1).bandwidth == 1e6);
-  CHECK(platform.mpi.send_overhead == Approx(1.55e-6));
+  CHECK(platform.mpi.protocols[0].send_overhead == Approx(1.55e-6));
   CHECK_FALSE(platform.collective_network);
   CHECK(*read_platform(*platform.resolved, "").resolved == *platform.resolved);
 }

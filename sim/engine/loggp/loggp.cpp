@@ -4,6 +4,7 @@
 // arrive, and it is matched at once, which also keeps messages in the order in which they were sent.
 #include <algorithm>
 
+#include <wavescale/engine/loggp/causes.hpp>
 #include <wavescale/engine/loggp/event_loop.hpp>
 #include <wavescale/engine/loggp/network.hpp>
 #include <wavescale/platform/file_system.hpp>
@@ -12,22 +13,53 @@ namespace wavescale {
 namespace loggp {
 namespace {
 
+/// A Protocol's costs to the processor.
+struct Overheads {
+  explicit Overheads(const Protocol& protocol)
+      : from_bytes(protocol.from_bytes),
+        send(to_ticks(protocol.send_overhead)),
+        receive(to_ticks(protocol.receive_overhead)),
+        send_gap(to_ticks(protocol.send_gap)),
+        byte(protocol.byte_overhead * ticks_per_second) {}
+
+  Ticks for_bytes(std::uint64_t size) const {
+    return byte > 0 ? rounded_ticks(byte * static_cast<double>(size)) : 0;
+  }
+
+  std::uint64_t from_bytes;
+  Ticks send;
+  Ticks receive;
+  Ticks send_gap;
+  double byte;
+};
+
+struct LastSend {
+  Ticks began = 0;
+  Ticks gap = 0;
+};
+
 struct PlatformWorld : World {
-  PlatformWorld(const Machine& simulated, NetworkOptions options)
+  PlatformWorld(const Machine& simulated, NetworkOptions options, Dependencies* dependencies)
       : World(simulated.ranks()),
         machine(&simulated),
-        send_overhead(to_ticks(simulated.platform().mpi.send_overhead)),
-        receive_overhead(to_ticks(simulated.platform().mpi.receive_overhead)),
+        overheads(simulated.platform().mpi.protocols.begin(), simulated.platform().mpi.protocols.end()),
         eager_limit(simulated.platform().mpi.eager_limit),
-        network(simulated, options),
+        last_sends(std::ranges::max(overheads, {}, &Overheads::send_gap).send_gap > 0 ? ranks : 0),
+        causes(dependencies != nullptr ? std::make_unique<Causes>(ranks, *dependencies) : nullptr),
+        network(simulated, options, causes ? &passage : nullptr),
         file_system(simulated) {}
 
   void anticipate(const Event& event) const { network.anticipate(event.source, event.rank); }
 
   const Machine* machine;
-  Ticks send_overhead;
-  Ticks receive_overhead;
+  std::vector<Overheads> overheads;
   std::uint64_t eager_limit;
+  /// Each rank's over the network, if there is a gap to keep.
+  std::vector<LastSend> last_sends;
+  std::unique_ptr<Causes> causes;
+  Passage passage;
+  /// For the causes: when the two ends of each accepted offer were ready.
+  std::unordered_map<ParcelId, std::array<Causes::RankAt, 2>> ready;
   Network network;
   FileSystem file_system;
 };
@@ -111,6 +143,7 @@ class alignas(cache_line) PlatformRank final : public EventRank {
         look_at_watched();
         break;
       case Event::Kind::meeting_over:
+        explain_meeting();
         leave_meeting();
         break;
       case Event::Kind::write:
@@ -127,8 +160,28 @@ class alignas(cache_line) PlatformRank final : public EventRank {
 
   void depart(int peer, int tag, const Outgoing& message, Request& request) {
     Event departure = message_to(peer, tag, message, message.size <= world().eager_limit, request);
-    departure.time = cpu_ += world().send_overhead;
+    const Overheads& overheads = protocol_for(world().overheads, message.size);
+    if (!world().last_sends.empty() && world().machine->node_of(peer) != world().machine->node_of(rank())) {
+      keep_gap(overheads.send_gap);
+    }
+    departure.time = cpu_ = checked(cpu_ + overheads.send + overheads.for_bytes(message.size));
     world_->events.push(departure);
+  }
+
+  void keep_gap(Ticks gap) {
+    LastSend& last = world().last_sends[static_cast<std::size_t>(rank())];
+    if (last.began + last.gap > cpu_) {
+      cpu_ = last.began + last.gap;
+      if (world().causes) {
+        world().causes->held_back({rank(), last.began}, cpu_);
+      }
+    }
+    last = {cpu_, gap};
+  }
+
+  Ticks receive_overhead(std::uint32_t size) const {
+    const Overheads& overheads = protocol_for(world().overheads, size);
+    return overheads.receive + overheads.for_bytes(size);
   }
 
   void post(int peer, int tag, const Incoming& room, Request& request) {
@@ -142,6 +195,10 @@ class alignas(cache_line) PlatformRank final : public EventRank {
     Envelope message{departure.source, departure.tag, departure.size, departure.parcel, departure.time};
     if (departure.kind == Event::Kind::eager) {
       message.time = world().network.transfer(message.source, rank(), message.size, departure.time);
+      if (world().causes) {
+        world().causes->transferred({{{message.source, departure.time}}}, rank(), world().passage,
+                                    message.time);
+      }
     }
     if (const auto receive = mailbox_.match(message)) {
       accept(message, *receive);
@@ -152,14 +209,18 @@ class alignas(cache_line) PlatformRank final : public EventRank {
   void accept(const Envelope& message, const Envelope& receive) {
     Request* const send = deliver(message, receive);
     if (send == nullptr) {
-      settle(*receive.request, message.time, world().receive_overhead);
+      settle(*receive.request, message.time, receive_overhead(message.size), true);
       return;
+    }
+    const ParcelId parcel = world_->parcels.add({.send = send, .receive = receive.request});
+    if (world().causes) {
+      world().ready[parcel] = {{{message.source, message.time}, {rank(), receive.time}}};
     }
     world_->events.push({.time = std::max(message.time, receive.time),
                          .rank = rank(),
                          .source = message.source,
                          .size = message.size,
-                         .parcel = world_->parcels.add({.send = send, .receive = receive.request}),
+                         .parcel = parcel,
                          .kind = Event::Kind::accepted});
   }
 
@@ -168,22 +229,40 @@ class alignas(cache_line) PlatformRank final : public EventRank {
     Request& receive = *world_->parcels[accepted.parcel].receive;
     world_->parcels.drop(accepted.parcel);
     const Ticks arrival = world().network.transfer(accepted.source, rank(), accepted.size, accepted.time);
-    settle(send, arrival, 0);
+    if (world().causes) {
+      world().causes->transferred(world().ready[accepted.parcel], rank(), world().passage, arrival);
+    }
+    settle(send, arrival, 0, false);
     rank_at(accepted.source).notice(send);
-    settle(receive, arrival, world().receive_overhead);
+    settle(receive, arrival, receive_overhead(accepted.size), true);
     notice(receive);
   }
 
   /// One operation of the request can end at `time`, for `overhead` more. `ready_at` is when all can be over
   /// if the rank waits from the start and pays the overheads one after the other.
-  static void settle(Request& request, Ticks time, Ticks overhead) {
+  void settle(Request& request, Ticks time, Ticks overhead, bool is_receive) {
+    if (world().causes) {
+      world().causes->settled(request, request.ready_at, {rank(), time}, is_receive);
+    }
     --request.pending;
     request.owed += overhead;
     const bool fits_in_earlier = time + request.owed <= request.ready_at;
     request.ready_at = fits_in_earlier ? request.ready_at : std::max(request.ready_at, time) + overhead;
   }
 
+  /// Rank 0 is the first to hear that a meeting is over, so all others still stand where they came.
+  void explain_meeting() {
+    if (world().causes && rank() == 0) {
+      std::vector<Ticks> came(static_cast<std::size_t>(size()));
+      std::transform(this, this + size(), came.begin(), [](const PlatformRank& other) { return other.cpu_; });
+      world().causes->met(came, world_->now);
+    }
+  }
+
   void complete(Request& request) {
+    if (world().causes) {
+      world().causes->completed(request, {rank(), cpu_ + request.owed}, request.ready_at);
+    }
     cpu_ = std::max(cpu_ + std::exchange(request.owed, 0), std::exchange(request.ready_at, 0));
     request.active = false;
   }
@@ -234,9 +313,15 @@ class alignas(cache_line) PlatformRank final : public EventRank {
 }  // namespace
 }  // namespace loggp
 
-Simulated simulate_loggp(const Machine& machine, NetworkOptions options, const RankProgram& program) {
-  const auto world = std::make_unique<loggp::PlatformWorld>(machine, options);
-  return loggp::run_events<loggp::PlatformRank>(*world, program);
+Simulated simulate_loggp(const Machine& machine, NetworkOptions options, const RankProgram& program,
+                         Dependencies* dependencies) {
+  const auto world = std::make_unique<loggp::PlatformWorld>(machine, options, dependencies);
+  const auto then_align = [&](Comm& comm) -> Task<> {
+    co_await program(comm);
+    co_await comm.align();  // the graph's last moment
+  };
+  return loggp::run_events<loggp::PlatformRank>(*world,
+                                                dependencies != nullptr ? RankProgram(then_align) : program);
 }
 
 }  // namespace wavescale

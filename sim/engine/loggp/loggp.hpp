@@ -7,6 +7,7 @@
 namespace wavescale {
 
 class Machine;
+struct Dependencies;
 
 enum class Routing : std::uint8_t {
   deterministic,
@@ -19,7 +20,9 @@ struct NetworkOptions {
   Routing routing = Routing::deterministic;
 };
 
-/// Runs the program on the machine's ranks, in the event engine. Throws Deadlock.
-Simulated simulate_loggp(const Machine& machine, NetworkOptions options, const RankProgram& program);
+/// Runs the program on the machine's ranks, in the event engine. It fills `dependencies` if they
+/// are asked for, at about 150 bytes a message. Throws Deadlock.
+Simulated simulate_loggp(const Machine& machine, NetworkOptions options, const RankProgram& program,
+                         Dependencies* dependencies = nullptr);
 
 }  // namespace wavescale

@@ -10,6 +10,22 @@
 
 namespace wavescale::loggp {
 
+/// How a transfer's time came about.
+struct Passage {
+  struct Queue {
+    std::uint64_t id = 0;
+    bool waited = false;
+    Ticks done = 0;
+  };
+
+  /// None within a node.
+  std::vector<Queue> queues;
+  /// When all were through with it. The rest is the network's latency.
+  Ticks through = 0;
+  /// What its bytes take with nobody else on the route.
+  Ticks alone = 0;
+};
+
 /// Decides when each message arrives.
 ///
 /// A message occupies every link of its route for its bytes over that link's bandwidth, behind what the link
@@ -18,7 +34,8 @@ namespace wavescale::loggp {
 /// flows. Without contention the only queues are each rank's own way out of its node and its own way in.
 class Network {
  public:
-  Network(const Machine& machine, NetworkOptions options);
+  /// With `explained`, each transfer leaves its Passage there.
+  Network(const Machine& machine, NetworkOptions options, Passage* explained = nullptr);
 
   /// Transfers are given in order of their start.
   Ticks transfer(int from_rank, int to_rank, std::uint32_t size, Ticks start);
@@ -32,7 +49,9 @@ class Network {
   struct alignas(32) Endpoint {
     Ticks out_free_at = 0;
     Ticks in_free_at = 0;
-    double ticks_per_byte = 0;
+    /// After the receive gap.
+    Ticks next_arrival_at = 0;
+    std::uint32_t kind = 0;
     int node = 0;
   };
 
@@ -48,13 +67,33 @@ class Network {
     std::uint32_t kind = 0;
   };
 
-  Ticks through_ports(Endpoint& from, Endpoint& to, double bytes, Ticks start) const;
-  Ticks through_links(int from_node, int to_node, double bytes, Ticks start);
+  /// A message on its way. Its time on a link is `fixed`, and `bytes` times the link's time for one.
+  struct Load {
+    Ticks start = 0;
+    double bytes = 0;
+    double fixed = 0;
+
+    Ticks time_at(double ticks_per_byte) const { return rounded_ticks(bytes * ticks_per_byte + fixed); }
+  };
+
+  struct Way {
+    Ticks through = 0;
+    Ticks alone = 0;
+    Ticks latency = 0;
+  };
+
+  enum class Port : std::uint8_t { none, out, in, gap };
+
+  Ticks queue_at(Ticks& free_at, const Load& load, Ticks duration, Port port, std::uint32_t number);
+  Way through_ports(int from_rank, int to_rank, const Load& load);
+  Way through_links(int from_node, int to_node, const Load& load);
   template <bool Occupy>
-  Ticks arrival_by(const Route& route, double bytes, Ticks start);
+  Way follow(const Route& route, const Load& load);
 
   const Topology* topology_;
+  const std::vector<Protocol>* protocols_;
   NetworkOptions options_;
+  Passage* explained_;
   /// A SimGrid file has routes within a node too.
   bool own_memory_;
   LinkKind memory_;

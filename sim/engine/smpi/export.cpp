@@ -1,8 +1,10 @@
+#include <algorithm>
 #include <set>
 #include <tuple>
 
 #include <wavescale/base/files.hpp>
 #include <wavescale/engine/smpi/export.hpp>
+#include <wavescale/engine/smpi/limits.hpp>
 #include <wavescale/engine/smpi/settings.hpp>
 
 namespace wavescale {
@@ -91,6 +93,16 @@ bool export_to_simgrid(const Machine& machine, const std::filesystem::path& fold
   const std::filesystem::path place = std::filesystem::absolute(folder).lexically_normal();
   if (!machine.topology().has_graph()) {
     throw InputError("{} is a SimGrid platform already", machine.platform().name);
+  }
+  const MpiCosts& mpi = machine.platform().mpi;
+  if (beyond_smpi(machine.platform(), true) ||
+      std::ranges::any_of(mpi.protocols, [](const Protocol& protocol) {
+        return protocol.changes_links() || protocol.send_gap > 0;
+      })) {
+    throw InputError(
+        "{} has gaps, a byte_overhead, or changes to its latency or bandwidth, which smpirun's arguments "
+        "cannot express; export it without them",
+        machine.platform().name);
   }
   if (place.string().find_first_of(" \t\n*?[") != std::string::npos) {
     throw InputError("the shell would split or expand \"{}\" in smpirun.args; export to a plainer path",

@@ -11,8 +11,16 @@ std::vector<std::string> simgrid_model_settings() {
 
 std::vector<std::string> simgrid_mpi_settings(const MpiCosts& mpi, bool eager_sends) {
   const std::uint64_t first_rendezvous_size = eager_sends ? mpi.eager_limit + 1 : 0;
-  return {fmt::format("smpi/os:0:{}:0", mpi.send_overhead), fmt::format("smpi/ois:0:{}:0", mpi.send_overhead),
-          fmt::format("smpi/or:0:{}:0", mpi.receive_overhead),
+  std::string sending;
+  std::string receiving;
+  for (const Protocol& protocol : mpi.protocols) {
+    // SMPI's pieces hold above their size.
+    const std::string start = protocol.from_bytes == 0 ? "0" : fmt::format(";{}", protocol.from_bytes - 1);
+    sending += fmt::format("{}:{}:{}", start, protocol.send_overhead, protocol.byte_overhead);
+    receiving += fmt::format("{}:{}:{}", start, protocol.receive_overhead, protocol.byte_overhead);
+  }
+  return {fmt::format("smpi/os:{}", sending), fmt::format("smpi/ois:{}", sending),
+          fmt::format("smpi/or:{}", receiving),
           fmt::format("smpi/send-is-detached-thresh:{}", first_rendezvous_size),
           fmt::format("smpi/async-small-thresh:{}", first_rendezvous_size)};
 }

@@ -12,6 +12,7 @@ namespace wavescale {
 
 /// What SMPI has no model of. All ranks share one, as they share the process.
 struct SmpiWorld {
+  /// Also tells SimGrid how the protocols change its links. Throws InputError for what SMPI cannot express.
   SmpiWorld(const Machine& simulated, bool sends_eagerly);
 
   const Machine* machine;
@@ -27,6 +28,8 @@ class SmpiComm final : public MpiComm {
  public:
   explicit SmpiComm(SmpiWorld& world) : MpiComm(MPI_COMM_WORLD), world_(&world) {}
 
+  Operation send(int peer, int tag, Outgoing message) override;
+  Operation isend(int peer, int tag, Outgoing message, Request& request) override;
   Operation compute(double seconds) override;
   Operation charge(double seconds) override { return compute(seconds); }
   Operation write(const std::filesystem::path& file, std::uint64_t offset, Outgoing content) override;
@@ -38,8 +41,10 @@ class SmpiComm final : public MpiComm {
  private:
   std::byte* scratch(Batch& batch, std::uint64_t size) override;
   void wait_for_all(std::span<MPI_Request> handles) override;
+  void keep_gap(int peer, std::uint64_t size);
 
   SmpiWorld* world_;
+  double next_send_at_ = 0;
 };
 
 }  // namespace wavescale

@@ -1,0 +1,122 @@
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include <wavescale/platform/mpi_costs.hpp>
+#include <wavescale/platform/topology/readers.hpp>
+
+namespace wavescale {
+namespace {
+
+constexpr Limits size_limits{0, 1 << 30};
+constexpr Limits factor_limits{0, 1e9};
+/// A link must take some time for a byte.
+constexpr Limits speed_factor_limits{1e-9, 1e9};
+constexpr std::size_t most_protocols = 64;
+
+/// What it leaves out is as in `usual`.
+Protocol read_protocol(const Options& options, const Protocol& usual) {
+  const auto time = [&](Parameter parameter, double Protocol::* member) {
+    return options.quantity(names_of(parameter).name, Dimension::time, latency_limits, usual.*member);
+  };
+  return {.send_overhead = time(Parameter::send_overhead, &Protocol::send_overhead),
+          .receive_overhead = time(Parameter::receive_overhead, &Protocol::receive_overhead),
+          .byte_overhead = time(Parameter::byte_overhead, &Protocol::byte_overhead),
+          .send_gap = time(Parameter::send_gap, &Protocol::send_gap),
+          .receive_gap = time(Parameter::receive_gap, &Protocol::receive_gap)};
+}
+
+std::vector<Protocol> read_protocols(const Options& mpi) {
+  const Protocol usual = read_protocol(mpi, {});
+  std::vector<Protocol> protocols;
+  for (const Options& options : mpi.has("protocols") ? mpi.objects("protocols") : std::vector<Options>()) {
+    Protocol protocol = read_protocol(options, usual);
+    protocol.from_bytes = static_cast<std::uint64_t>(options.quantity("from", Dimension::size, size_limits));
+    protocol.latency.times = options.number("latency_factor", factor_limits, 1);
+    protocol.byte_gap.times = 1 / options.number("bandwidth_factor", speed_factor_limits, 1);
+    if (!protocols.empty() && protocol.from_bytes <= protocols.back().from_bytes) {
+      options.refuse("from", fmt::format("must be above {}, where the protocol before begins", protocols.back().from_bytes));
+    }
+    if (protocols.size() == most_protocols) {
+      mpi.refuse("protocols", fmt::format("at most {}", most_protocols));
+    }
+    protocols.push_back(protocol);
+  }
+  if (protocols.empty() || protocols.front().from_bytes > 0) {
+    protocols.insert(protocols.begin(), usual);
+  }
+  return protocols;
+}
+
+Change read_change(const Options& adjust, const ParameterName& names) {
+  if (!adjust.is_object(names.name)) {
+    adjust.refuse(names.name, R"(give {"add": AMOUNT}, {"times": FACTOR}, or both)");
+  }
+  const Options options = adjust.object(names.name);
+  const bool is_size = names.parameter == Parameter::eager_limit;
+  return {options.number("times",
+                         names.parameter == Parameter::byte_gap ? speed_factor_limits : factor_limits, 1),
+          options.quantity("add", is_size ? Dimension::size : Dimension::time,
+                           is_size ? size_limits : latency_limits, 0)};
+}
+
+void apply(Parameter parameter, const Change& change, Protocol& protocol) {
+  const auto change_to = [&](double& value) { value = change.of(value); };
+  switch (parameter) {
+    case Parameter::latency:
+      protocol.latency = change.after(protocol.latency);
+      break;
+    case Parameter::send_overhead:
+      change_to(protocol.send_overhead);
+      break;
+    case Parameter::receive_overhead:
+      change_to(protocol.receive_overhead);
+      break;
+    case Parameter::send_gap:
+      change_to(protocol.send_gap);
+      break;
+    case Parameter::receive_gap:
+      change_to(protocol.receive_gap);
+      break;
+    case Parameter::byte_gap:
+      protocol.byte_gap = change.after(protocol.byte_gap);
+      break;
+    case Parameter::byte_overhead:
+      change_to(protocol.byte_overhead);
+      break;
+    case Parameter::eager_limit:
+      break;
+  }
+}
+
+void read_adjustments(const Options& adjust, MpiCosts& costs) {
+  for (const ParameterName& names : parameter_names) {
+    const Change change = adjust.has(names.name) ? read_change(adjust, names) : Change();
+    if (change != Change()) {
+      costs.adjusted.push_back(names.parameter);
+    }
+    for (Protocol& protocol : costs.protocols) {
+      apply(names.parameter, change, protocol);
+    }
+    if (names.parameter == Parameter::eager_limit) {
+      costs.eager_limit = static_cast<std::uint64_t>(
+          std::min(std::round(change.of(static_cast<double>(costs.eager_limit))), size_limits.max));
+    }
+  }
+}
+
+}  // namespace
+
+MpiCosts read_mpi_costs(const Options& platform) {
+  const Options mpi = platform.object("mpi");
+  MpiCosts costs{.protocols = read_protocols(mpi)};
+  costs.eager_limit = static_cast<std::uint64_t>(
+      mpi.quantity("eager_limit", Dimension::size, size_limits, static_cast<double>(costs.eager_limit)));
+  if (platform.has("adjust")) {
+    read_adjustments(platform.object("adjust"), costs);
+  }
+  return costs;
+}
+
+}  // namespace wavescale

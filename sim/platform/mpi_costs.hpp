@@ -1,0 +1,94 @@
+// What a message costs besides its route, in the terms of LogGP. Times are in seconds.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include <wavescale/options/options.hpp>
+
+namespace wavescale {
+
+enum class Parameter : std::uint8_t {
+  latency,
+  send_overhead,
+  receive_overhead,
+  send_gap,
+  receive_gap,
+  byte_gap,
+  byte_overhead,
+  eager_limit,
+};
+
+struct ParameterName {
+  Parameter parameter;
+  /// As a key of `adjust`, and in the literature.
+  std::string_view name;
+  std::string_view symbol;
+};
+
+inline constexpr auto parameter_names = std::to_array<ParameterName>({
+    {Parameter::latency, "latency", "L"},
+    {Parameter::send_overhead, "send_overhead", "o_s"},
+    {Parameter::receive_overhead, "receive_overhead", "o_r"},
+    {Parameter::send_gap, "send_gap", "g_s"},
+    {Parameter::receive_gap, "receive_gap", "g_r"},
+    {Parameter::byte_gap, "byte_gap", "G"},
+    {Parameter::byte_overhead, "byte_overhead", "O"},
+    {Parameter::eager_limit, "eager_limit", "S"},
+});
+
+constexpr const ParameterName& names_of(Parameter parameter) {
+  return parameter_names.at(static_cast<std::size_t>(parameter));
+}
+
+struct Change {
+  double times = 1;
+  double add = 0;
+
+  double of(double value) const { return value * times + add; }
+  Change after(const Change& earlier) const { return {earlier.times * times, of(earlier.add)}; }
+  bool operator==(const Change&) const = default;
+};
+
+/// For the messages of some sizes. The gaps and the changes apply only to those that leave their node.
+struct Protocol {
+  std::uint64_t from_bytes = 0;
+  /// Processor time: for each message, and at both ends for each byte.
+  double send_overhead = 0;
+  double receive_overhead = 0;
+  double byte_overhead = 0;
+  /// The least time from one of a rank's messages to its next.
+  double send_gap = 0;
+  double receive_gap = 0;
+  /// To a route's latency, and to each link's time for a byte.
+  Change latency;
+  Change byte_gap;
+
+  bool changes_links() const { return latency != Change() || byte_gap != Change(); }
+};
+
+/// The last of them that begins at or below this size.
+template <typename Protocols>
+const auto& protocol_for(const Protocols& protocols, std::uint64_t bytes) {
+  auto found = protocols.end() - 1;
+  while (found->from_bytes > bytes) {
+    --found;
+  }
+  return *found;
+}
+
+struct MpiCosts {
+  /// In order of size, from 0 bytes.
+  std::vector<Protocol> protocols{Protocol()};
+  /// A longer message stays with its sender until its receive is posted.
+  std::uint64_t eager_limit = 65535;
+  /// The parameters that `adjust` has changed.
+  std::vector<Parameter> adjusted;
+};
+
+/// Reads a platform's `mpi`, and applies its `adjust`. Throws InputError.
+MpiCosts read_mpi_costs(const Options& platform);
+
+}  // namespace wavescale
