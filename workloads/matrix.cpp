@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include <wavescale/base/text.hpp>
-#include <wavescale/comm/collectives.hpp>
 #include <wavescale/load/archive.hpp>
 #include <wavescale/load/compress.hpp>
 #include <wavescale/load/layout.hpp>
@@ -154,7 +153,7 @@ class MatrixWorkload final : public Workload {
       }
       co_await exchange_halos(comm, ring, halo_bytes_);
       if (is_due(step, allreduce_every_)) {
-        co_await allreduce_bytes(comm, sizeof(double));
+        co_await collectives().allreduce(comm, sizeof(double));
       }
       co_await log.end_step(comm, step);
     }

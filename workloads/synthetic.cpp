@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include <wavescale/base/random.hpp>
-#include <wavescale/comm/collectives.hpp>
 #include <wavescale/workloads/halo.hpp>
 #include <wavescale/workloads/kinds.hpp>
 
@@ -70,6 +69,10 @@ std::vector<std::string> region_names(const Options& options) {
   return names;
 }
 
+std::uint64_t read_size(const Options& options, std::string_view key, double fallback) {
+  return static_cast<std::uint64_t>(options.quantity(key, Dimension::size, message_size_limits, fallback));
+}
+
 class Synthetic final : public Workload {
  public:
   Synthetic(const Options& options, const Scale& scale)
@@ -77,19 +80,23 @@ class Synthetic final : public Workload {
         pattern_(options.pick("pattern", patterns, "hotspot")),
         seconds_(options.quantity("compute", Dimension::time, {0, 3600}, 0.1)),
         amplitude_(options.number("amplitude", {0, 1e6}, 1)),
-        halo_bytes_(
-            static_cast<std::uint64_t>(options.quantity("halo", Dimension::size, message_size_limits, 8192))),
-        alltoall_bytes_(static_cast<std::uint64_t>(
-            options.quantity("alltoall", Dimension::size, message_size_limits, 0))),
+        halo_bytes_(read_size(options, "halo", 8192)),
+        alltoall_bytes_(read_size(options, "alltoall", 0)),
+        allgather_bytes_(read_size(options, "allgather", 0)),
+        broadcast_bytes_(read_size(options, "broadcast", 0)),
+        allreduce_bytes_(read_size(options, "allreduce", sizeof(double))),
         allreduce_every_(options.count("allreduce_every", interval_limits, 1)),
         jitter_(options, scale.seed),
         seed_(scale.seed),
         grid_(factor_into_box(ranks())) {}
 
   Appetite appetite() const override {
-    return {.messages_per_step = 6.0 + (alltoall_bytes_ > 0 ? ranks() - 1 : 0),
+    return {.messages_per_step = 6 + messages_of(CollectiveKind::alltoall, alltoall_bytes_) +
+                                 messages_of(CollectiveKind::allgather, allgather_bytes_) +
+                                 messages_of(CollectiveKind::broadcast, broadcast_bytes_),
             .allreduces_per_step = times_per_step(allreduce_every_),
-            .message_bytes = static_cast<double>(std::max(halo_bytes_, alltoall_bytes_))};
+            .message_bytes = static_cast<double>(std::max(
+                {halo_bytes_, alltoall_bytes_, allgather_bytes_, broadcast_bytes_, allreduce_bytes_}))};
   }
 
   Task<> run(Comm& comm, LoadLog& log) override {
@@ -103,10 +110,16 @@ class Synthetic final : public Workload {
         co_await work(comm, log, region, step, piece);
       }
       if (alltoall_bytes_ > 0) {
-        co_await alltoall(comm, alltoall_bytes_);
+        co_await collectives().alltoall(comm, alltoall_bytes_);
+      }
+      if (allgather_bytes_ > 0) {
+        co_await collectives().allgather(comm, allgather_bytes_);
+      }
+      if (broadcast_bytes_ > 0) {
+        co_await collectives().broadcast(comm, broadcast_bytes_);
       }
       if (is_due(step, allreduce_every_)) {
-        co_await allreduce_bytes(comm, sizeof(double));
+        co_await collectives().allreduce(comm, allreduce_bytes_);
       }
       co_await work(comm, log, update, step, 0.2 * (1 + amplitude_ * extra(comm, step) / 4));
       co_await log.end_step(comm, step);
@@ -115,6 +128,10 @@ class Synthetic final : public Workload {
 
  private:
   enum Region : std::uint8_t { compute, pack, update };
+
+  double messages_of(CollectiveKind kind, std::uint64_t bytes) const {
+    return bytes > 0 ? collectives().selected(kind).messages(ranks()) : 0;
+  }
 
   double extra(const Comm& comm, int step) const {
     return pattern_.extra({comm.rank(), ranks(), step, steps(), seed_});
@@ -129,6 +146,9 @@ class Synthetic final : public Workload {
   double amplitude_;
   std::uint64_t halo_bytes_;
   std::uint64_t alltoall_bytes_;
+  std::uint64_t allgather_bytes_;
+  std::uint64_t broadcast_bytes_;
+  std::uint64_t allreduce_bytes_;
   int allreduce_every_;
   Jitter jitter_;
   std::uint64_t seed_;

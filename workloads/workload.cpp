@@ -33,4 +33,12 @@ std::unique_ptr<Workload> make_workload(const Options& options, const Scale& sca
   return options.pick("kind", kinds).make(options, scale);
 }
 
+Collectives read_collectives(const Options& options) {
+  Collectives collectives;
+  for (const CollectiveKind kind : collective_kinds) {
+    collectives.select(kind, options.pick(name_of(kind), algorithms_for(kind), "default"));
+  }
+  return collectives;
+}
+
 }  // namespace wavescale

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <wavescale/comm/comm.hpp>
+#include <wavescale/comm/algorithms.hpp>
 #include <wavescale/options/options.hpp>
 #include <wavescale/workloads/load_log.hpp>
 
@@ -46,6 +46,9 @@ class Workload {
   int ranks() const { return ranks_; }
   int steps() const { return steps_; }
   const std::vector<std::string>& regions() const { return regions_; }
+  /// The program makes its collective calls through these.
+  Collectives& collectives() const { return *collectives_; }
+  void use(std::shared_ptr<Collectives> collectives) { collectives_ = std::move(collectives); }
 
   virtual Appetite appetite() const = 0;
   /// What a reader of the results has to know.
@@ -61,9 +64,13 @@ class Workload {
   int ranks_;
   int steps_;
   std::vector<std::string> regions_;
+  std::shared_ptr<Collectives> collectives_ = std::make_shared<Collectives>();
 };
 
 /// The workload that `kind` names. It does no heavy work before it is run. Throws InputError.
 std::unique_ptr<Workload> make_workload(const Options& options, const Scale& scale);
+
+/// Reads an algorithm's name for each collective, as in {"alltoall": "bruck"}. Throws InputError.
+Collectives read_collectives(const Options& options);
 
 }  // namespace wavescale

@@ -1,4 +1,6 @@
-wavescale_module(comm collectives.cpp values.cpp PUBLIC wavescale::base)
+wavescale_module(comm algorithms.cpp collectives.cpp values.cpp
+  algorithms/allgather.cpp algorithms/allreduce.cpp algorithms/alltoall.cpp algorithms/broadcast.cpp
+  PUBLIC wavescale::base)
 
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI COMPONENTS CXX GLOBAL)

@@ -1,5 +1,3 @@
-#include <cmath>
-
 #include <wavescale/engine/smpi/limits.hpp>
 #include <wavescale/study/host.hpp>
 #include <wavescale/study/plan.hpp>
@@ -11,6 +9,7 @@ namespace {
 constexpr double program_bytes = 40e6;
 constexpr double loggp_rank_bytes = 2100;
 constexpr double loggp_link_bytes = 16;
+constexpr double loggp_pending_bytes = 130;  // for a message and its receive
 constexpr double smpi_rank_bytes = 22e3;
 constexpr double smpi_link_bytes = 1200;
 constexpr double smpi_peer_bytes = 400;  // SMPI counts the messages between each pair of ranks
@@ -18,8 +17,10 @@ constexpr double smpi_peer_bytes = 400;  // SMPI counts the messages between eac
 double messages_of(const RunConfig& config) {
   const Workload& workload = *config.workload;
   const Appetite appetite = workload.appetite();
+  const bool offloaded =
+      config.platform.collective_network && workload.collectives().is_default(CollectiveKind::allreduce);
   const double allreduce_rounds =
-      config.platform.collective_network ? 0 : std::ceil(std::log2(workload.ranks()));
+      offloaded ? 0 : workload.collectives().selected(CollectiveKind::allreduce).messages(workload.ranks());
   const double per_step = appetite.messages_per_step + appetite.allreduces_per_step * allreduce_rounds;
   const auto regions = static_cast<double>(workload.regions().size());
   // With flushes the workload runs twice, and each flush also reduces the ranks' totals.
@@ -43,14 +44,17 @@ double memory_of(const RunConfig& config, const Plan& plan) {
       sizeof(double) * ranks * workload.steps() * static_cast<double>(workload.regions().size());
   // The codec's ranks gather a copy of the loads, and the paper's scheme transforms a third.
   const double data = loads * (config.codec.scheme == Scheme::ezw ? 3 : 2) + ranks * appetite.state_bytes;
+  const double flood =
+      workload.collectives().selected(CollectiveKind::alltoall).floods ? appetite.messages_per_step : 0;
   if (plan.engine == Engine::loggp) {
-    return program_bytes + data + ranks * loggp_rank_bytes +
+    return program_bytes + data + ranks * (loggp_rank_bytes + flood * loggp_pending_bytes) +
            (plan.network.contention ? links * loggp_link_bytes : 0);
   }
   if (plan.engine == Engine::smpi) {
     const double eager_bytes =
         std::min(appetite.message_bytes, static_cast<double>(config.platform.mpi.eager_limit));
-    const double buffered = plan.eager_sends ? eager_bytes * std::min(appetite.messages_per_step, 10.0) : 0;
+    const double buffered =
+        plan.eager_sends ? eager_bytes * std::max(flood, std::min(appetite.messages_per_step, 10.0)) : 0;
     return program_bytes + data + links * smpi_link_bytes +
            ranks * (smpi_rank_bytes + buffered + smpi_peer_bytes * appetite.messages_per_step);
   }

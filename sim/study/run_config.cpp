@@ -63,6 +63,7 @@ RunConfig read_run_config(const Json& config, const std::filesystem::path& folde
   run.os_noise = read_os_noise(options, scale.seed);
   run.codec = read_codec(options.object("codec"));
   run.flush_every = options.count("flush_every", {0, max_steps}, 0);
+  const auto collectives = std::make_shared<Collectives>(read_collectives(options.object("collectives")));
   run.keep_exact = options.flag("keep_exact", false);
 
   // A misspelt key is a likelier cause than whatever it makes the workload miss, so it is looked for first.
@@ -70,6 +71,7 @@ RunConfig read_run_config(const Json& config, const std::filesystem::path& folde
   options.raw("expect", Json::object());
   options.check_all_read();
   run.workload = make_workload(options.required_object("workload"), scale);
+  run.workload->use(collectives);
   options.count("ranks", {1, max_ranks}, run.workload->ranks());
   options.count("steps", {1, max_steps}, run.workload->steps());
   run.expectations = read_expectations(options.object("expect"), blank_result(run.workload->regions()));

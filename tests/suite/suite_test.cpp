@@ -48,12 +48,15 @@ Task<> count_flush(int& flushes) {
 }
 
 /// Without buffering. A flop takes a nanosecond, with no noise unless the keys ask for it.
-Played play(std::string_view kind, std::string_view keys, int ranks, int steps = 1, OsNoise os_noise = {}) {
+Played play(std::string_view kind, std::string_view keys, int ranks, int steps = 1, OsNoise os_noise = {},
+            std::string_view algorithms = "{}") {
   Json config{{"kind", kind}, {"noise", 0}, {"efficiency", 1e-6}};
   config.update(parse_config(keys, "the test"));
   const Options options(config, "workload", {});
   const auto workload = make_workload(options, {.ranks = ranks, .steps = steps, .core_speed = 1e15});
   options.check_all_read();
+  workload->collectives() =
+      read_collectives(Options(parse_config(algorithms, "the test"), "collectives", {}));
   Played played{LoadLog({0, static_cast<std::size_t>(ranks)}, workload->regions().size(),
                         static_cast<std::size_t>(steps), os_noise),
                 workload->appetite()};
@@ -199,6 +202,19 @@ TEST_CASE("each piece of a region is interrupted apart from the others") {
   const Played played = play("wavefront", keys, 1, 1, {.period = 1e-5, .duration = 1e-5});
   CHECK(played.total(0) == Approx(2 * 8e-3).epsilon(0.05));
   CHECK(played.seconds == Approx(played.total(0) + played.total(1)).epsilon(1e-4));
+}
+
+TEST_CASE("a program's collectives run by the selected algorithms") {
+  const std::string_view algorithms =
+      R"({"alltoall": "Bruck", "allreduce": "tree", "broadcast": "pipelined", "allgather": "ring"})";
+  CHECK(play("fft", R"({"grid": [16, 16, 16]})", 8, 1, {}, algorithms).sizes() ==
+        Sizes{{4 * 1024, 8 * 3}, {16, 14}});
+  const Played played = play(
+      "synthetic", R"({"efficiency": null, "halo": 1, "allgather": 2, "broadcast": 20000, "allreduce": 3})",
+      8, 1, {}, algorithms);
+  CHECK(played.sizes() == Sizes{{1, 8 * 6}, {2, 8 * 7}, {3, 14}, {16384, 7}, {20000 - 16384, 7}});
+  CHECK_THROWS_WITH(play("cg", "{}", 2, 1, {}, R"({"allreduce": "rnig"})"),
+                    Contains("collectives.allreduce") && Contains("ring"));
 }
 
 TEST_CASE("the suite refuses shapes that it cannot run") {

@@ -3,7 +3,6 @@
 #include <numbers>
 
 #include <wavescale/base/hilbert.hpp>
-#include <wavescale/comm/collectives.hpp>
 #include <wavescale/workloads/amr/epoch.hpp>
 #include <wavescale/workloads/kinds.hpp>
 
@@ -76,8 +75,9 @@ class Amr final : public Workload {
     ++running_;
     for (int step = 0; step < steps(); ++step) {
       if (is_due(step, regrid_every_)) {
-        co_await allreduce_bytes(comm,
-                                 sizeof(std::int64_t) * (levels_ + 1U));  // how many blocks each level has
+        co_await collectives().allreduce(
+            comm,
+            sizeof(std::int64_t) * (levels_ + 1U));  // how many blocks each level has
         epoch = &epoch_from(step);
         mine = epoch->shares[static_cast<std::size_t>(rank)];
         co_await work(
@@ -90,7 +90,7 @@ class Amr final : public Workload {
       co_await exchange(comm, ghosts, epoch->neighbours.of(rank), epoch->neighbours.of(rank),
                         quarter_face_bytes_);
       if (is_due(step, allreduce_every_)) {
-        co_await allreduce_bytes(comm, sizeof(double));  // the next time step
+        co_await collectives().allreduce(comm, sizeof(double));  // the next time step
       }
       co_await log.end_step(comm, step);
     }

@@ -1,5 +1,4 @@
 // Conjugate gradients without a preconditioner, on the 27-point matrix of a 3-D mesh. A step is an iteration.
-#include <wavescale/comm/collectives.hpp>
 #include <wavescale/workloads/kinds.hpp>
 #include <wavescale/workloads/suite/cartesian.hpp>
 #include <wavescale/workloads/suite/step_work.hpp>
@@ -30,10 +29,10 @@ class ConjugateGradient final : public Workload {
       co_await exchange_ghosts(comm, grid, ghosts_);
       co_await work(matvec, 2 * nonzeros);  // q = A p
       co_await work(dot, 2 * rows);         // alpha = r.r / p.q
-      co_await allreduce_bytes(comm, sizeof(double));
+      co_await collectives().allreduce(comm, sizeof(double));
       co_await work(axpy, 4 * rows);  // x += alpha p, r -= alpha q
       co_await work(dot, 2 * rows);   // beta = r.r / the r.r before
-      co_await allreduce_bytes(comm, sizeof(double));
+      co_await collectives().allreduce(comm, sizeof(double));
       co_await work(axpy, 2 * rows);  // p = r + beta p
       co_await log.end_step(comm, step);
     }

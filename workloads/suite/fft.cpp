@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include <wavescale/comm/collectives.hpp>
 #include <wavescale/workloads/kinds.hpp>
 #include <wavescale/workloads/suite/cartesian.hpp>
 #include <wavescale/workloads/suite/step_work.hpp>
@@ -70,7 +69,8 @@ class Fft final : public Workload {
   }
 
   Appetite appetite() const override {
-    return {.messages_per_step = rows_ + columns_ - 2.0,
+    const CollectiveAlgorithm& alltoall = collectives().selected(CollectiveKind::alltoall);
+    return {.messages_per_step = alltoall.messages(rows_) + alltoall.messages(columns_),
             .allreduces_per_step = times_per_step(allreduce_every_),
             .message_bytes = largest_block()};
   }
@@ -97,7 +97,7 @@ class Fft final : public Workload {
       co_await transpose(work, column, column_block(), along_y, along_z);
       co_await work(transform, 5 * along_z * std::log2(nz));
       if (is_due(step, allreduce_every_)) {
-        co_await allreduce_bytes(comm, static_cast<std::uint64_t>(point_bytes));  // a checksum
+        co_await collectives().allreduce(comm, static_cast<std::uint64_t>(point_bytes));  // a checksum
       }
       co_await log.end_step(comm, step);
     }
@@ -106,11 +106,11 @@ class Fft final : public Workload {
  private:
   enum Region : std::uint8_t { transform, pack, evolve };
 
-  static Task<> transpose(StepWork& work, Group group, double block, double points_before,
-                          double points_after) {
+  Task<> transpose(StepWork& work, Group group, double block, double points_before,
+                   double points_after) const {
     if (group.size() > 1) {
       co_await work(pack, pack_flops * points_before);
-      co_await alltoall(group, static_cast<std::uint64_t>(block));
+      co_await collectives().alltoall(group, static_cast<std::uint64_t>(block));
       co_await work(pack, pack_flops * points_after);
     }
   }

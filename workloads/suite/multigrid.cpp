@@ -3,7 +3,6 @@
 // before.
 #include <bit>
 
-#include <wavescale/comm/collectives.hpp>
 #include <wavescale/workloads/kinds.hpp>
 #include <wavescale/workloads/suite/cartesian.hpp>
 #include <wavescale/workloads/suite/step_work.hpp>
@@ -49,7 +48,7 @@ class Multigrid final : public Workload {
     for (int step = 0; step < steps(); ++step) {
       StepWork work(pace_, comm, log, step);
       co_await cycle(comm, work, grid, cells_);
-      co_await allreduce_bytes(comm, sizeof(double));  // the residual's norm
+      co_await collectives().allreduce(comm, sizeof(double));  // the residual's norm
       co_await log.end_step(comm, step);
     }
   }

@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include <wavescale/base/random.hpp>
-#include <wavescale/comm/collectives.hpp>
 #include <wavescale/workloads/kinds.hpp>
 #include <wavescale/workloads/suite/cartesian.hpp>
 #include <wavescale/workloads/suite/step_work.hpp>
@@ -79,7 +78,7 @@ class Particles final : public Workload {
         mine = mine - leaving[0] - leaving[1] + arrived;
       }
       if (is_due(step, allreduce_every_)) {
-        co_await allreduce_bytes(comm, sizeof(double));  // the energy
+        co_await collectives().allreduce(comm, sizeof(double));  // the energy
       }
       co_await log.end_step(comm, step);
     }

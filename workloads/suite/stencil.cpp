@@ -1,7 +1,6 @@
 // An explicit stencil code on a periodic 3-D grid, with a cube of cells on each rank.
 #include <algorithm>
 
-#include <wavescale/comm/collectives.hpp>
 #include <wavescale/workloads/kinds.hpp>
 #include <wavescale/workloads/suite/cartesian.hpp>
 #include <wavescale/workloads/suite/step_work.hpp>
@@ -50,7 +49,7 @@ class Stencil final : public Workload {
       }
       co_await work(surface, cell_flops_ * (cube(ghosts_.cells) - inner_cells));
       if (is_due(step, allreduce_every_)) {
-        co_await allreduce_bytes(comm, sizeof(double));
+        co_await collectives().allreduce(comm, sizeof(double));
       }
       co_await log.end_step(comm, step);
     }

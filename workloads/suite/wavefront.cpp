@@ -2,7 +2,6 @@
 // octants a wave starts in a corner, and passes through the columns in blocks of planes.
 #include <algorithm>
 
-#include <wavescale/comm/collectives.hpp>
 #include <wavescale/workloads/kinds.hpp>
 #include <wavescale/workloads/suite/cartesian.hpp>
 #include <wavescale/workloads/suite/step_work.hpp>
@@ -38,7 +37,7 @@ class Wavefront final : public Workload {
       for (int octant = 0; octant < octants; ++octant) {
         co_await sweep_octant(comm, work, grid, (octant & 4) == 0 ? 1 : -1, (octant & 2) == 0 ? 1 : -1);
       }
-      co_await allreduce_bytes(comm, sizeof(double));  // how much the flux changed
+      co_await collectives().allreduce(comm, sizeof(double));  // how much the flux changed
       co_await log.end_step(comm, step);
     }
   }
