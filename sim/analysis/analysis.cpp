@@ -133,7 +133,10 @@ std::vector<RankLoad> worst_ranks(const Profile& profile, const Figures& figures
   for (const Profile::Rank& rank : profile.busiest) {
     if (rank.rank != figures.busiest_rank && ranks.size() < profile.busiest.size()) {
       const Estimate total = unscaled(errors.of_sum(rank.total, rank.finite_cells), profile.scale);
-      ranks.push_back({rank.rank, {std::min(total.value, largest), total.bound}});
+      // It lies between the total of the smallest load and the busiest rank's.
+      const double value = std::min(total.value, largest);
+      const double widest = std::max(largest - value, value - figures.min.value * rank.finite_cells);
+      ranks.push_back({rank.rank, {value, std::min(total.bound, widest)}});
     }
   }
   return ranks;

@@ -74,4 +74,13 @@ Fields::List Fields::under(std::string_view prefix) const {
   return found;
 }
 
+Table fields_table(std::string title, const Fields::List& fields, int digits) {
+  Table table{.title = std::move(title), .columns = {{"key"}, {"value"}}};
+  for (const auto& [key, entry] : fields) {
+    const auto* number = std::get_if<double>(&entry);
+    table.rows.push_back({{key, number ? show(*number, unit_of_key(key), digits) : spell(entry)}});
+  }
+  return table;
+}
+
 }  // namespace wavescale::report

@@ -43,4 +43,7 @@ class Fields {
   List list_;
 };
 
+/// A row for each, in the unit that its key tells.
+Table fields_table(std::string title, const Fields::List& fields, int digits);
+
 }  // namespace wavescale::report

@@ -32,7 +32,7 @@ constexpr std::string_view frame = R"(<!doctype html>
 </head>
 <body>
 <header>
-<p class="subject"><b>wavescale</b> <span>{title}</span></p>
+<p class="subject"><b>wavescale</b> <span>{subject}</span></p>
 <h1>{headline}</h1>
 {finding}</header>
 <main><noscript>The tables and charts need JavaScript.</noscript></main>
@@ -115,7 +115,7 @@ Json block_json(const Chart& chart) {
 Json entry_json(const Entry& entry, const Column& column) {
   const int digits = std::max(column.digits, point_digits);
   if (const auto* estimate = std::get_if<Estimate>(&entry)) {
-    return {brief(estimate->value, digits), brief(estimate->bound)};
+    return {brief(estimate->value, digits), brief(rounded_up(estimate->bound))};
   }
   if (const auto* number = std::get_if<double>(&entry)) {
     return brief(*number, digits);
@@ -203,10 +203,11 @@ std::string to_html(const Page& page) {
   for (const std::string& sentence : page.finding) {
     finding += fmt::format("<p class=\"finding\">{}</p>\n", escaped(sentence));
   }
-  return fmt::format(frame, fmt::arg("title", escaped(page.title)), fmt::arg("style", style_sheet()),
-                     fmt::arg("headline", escaped(page.headline)), fmt::arg("finding", finding),
-                     fmt::arg("data", script_text(data)), fmt::arg("library", chart_library()),
-                     fmt::arg("modules", script_text(import_map())));
+  return fmt::format(frame, fmt::arg("title", escaped(page.title)),
+                     fmt::arg("subject", page.title == page.headline ? "" : escaped(page.title)),
+                     fmt::arg("style", style_sheet()), fmt::arg("headline", escaped(page.headline)),
+                     fmt::arg("finding", finding), fmt::arg("data", script_text(data)),
+                     fmt::arg("library", chart_library()), fmt::arg("modules", script_text(import_map())));
 }
 
 }  // namespace wavescale::report

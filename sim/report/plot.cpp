@@ -111,6 +111,9 @@ Plot lay_out(const Chart& chart) {
       extent.add(point, trace.points);
     }
     trace.fitted = series.fit ? sample(*series.fit, extent.log_y) : std::vector<Point>();
+    for (const Point& point : trace.fitted) {
+      extent.ys.push_back(point.y);
+    }
     plot.traces.push_back(std::move(trace));
   }
   add_guides(chart.x, extent.log_x, extent.xs);
@@ -125,11 +128,15 @@ Plot lay_out(const Chart& chart) {
   plot.x = chart.x.categories.empty() ? tight_ruler(extent.xs, chart.x.unit, extent.log_x)
                                       : category_ruler(chart.x.categories);
   plot.y = round_ruler(extent.ys, chart.y.unit, extent.log_y);
-  if (extent.left_out > 0) {
-    plot.caption = trim(fmt::format(
-        "{} Left out: {} that {}.", plot.caption, counted(extent.left_out, "point"),
-        extent.log_x || extent.log_y ? "a logarithmic axis cannot show, such as 0" : "no axis can hold"));
+  if (std::ranges::any_of(chart.series, [](const Series& series) { return series.fit.has_value(); })) {
+    plot.caption += " Pale bands are fitted power laws; ± is the exponent's standard error.";
   }
+  if (extent.left_out > 0) {
+    plot.caption += fmt::format(
+        " Left out: {} that {}.", counted(extent.left_out, "point"),
+        extent.log_x || extent.log_y ? "a logarithmic axis cannot show, such as 0" : "no axis can hold");
+  }
+  plot.caption = std::string(trim(plot.caption));
   return plot;
 }
 

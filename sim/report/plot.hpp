@@ -12,7 +12,7 @@ namespace wavescale::report {
 
 /// Each has a contrast of 3:1 or more on white and on a dark page.
 inline constexpr auto palette = std::to_array<std::string_view>(
-    {"#2f7ed8", "#e36c0a", "#1a9e6c", "#d1429b", "#8a63d2", "#a8880a", "#1499ad", "#dc4446"});
+    {"#2f7ed8", "#e36c0a", "#1a9e6c", "#d1429b", "#8a63d2", "#a8880a", "#1499ad", "#7d8794"});
 
 enum class Marker : std::uint8_t { none, circle, square, triangle, diamond };
 

@@ -214,12 +214,9 @@ class Figure {
     frame(edge + 26 + widest(plot_.y), 14, plot_height);
     left_axis();
     bottom_axis(plot_.x, chart_->x);
-    add(R"(<clipPath id="plot"><path d="M0 {:.1f}H{}V{:.1f}H0"/></clipPath>)", down_.low, figure_width,
-        down_.high);
     for (const Trace& trace : plot_.traces) {
       if (!trace.fitted.empty()) {
-        add(R"svg(<path class="fit" clip-path="url(#plot)" stroke="{}" d="{}"/>)svg", trace.colour,
-            path_through(trace.fitted));
+        add(R"(<path class="fit" stroke="{}" d="{}"/>)", trace.colour, path_through(trace.fitted));
       }
       if (trace.joined) {
         stroke(trace, path_through(trace.points));

@@ -80,10 +80,17 @@ std::string show(double value, Unit unit, int digits) {
   }
 }
 
+double rounded_up(double bound) {
+  const double nearest = rounded(bound, 2);
+  return nearest >= rounded(bound, typed_digits) || !std::isfinite(bound)
+             ? nearest
+             : rounded(nearest + std::pow(10.0, std::floor(std::log10(bound)) - 1), 2);
+}
+
 std::string show(const Estimate& estimate, Unit unit) {
   return estimate.bound == 0
              ? show(estimate.value, unit)
-             : fmt::format("{} ± {}", show(estimate.value, unit), show(estimate.bound, unit, 2));
+             : fmt::format("{} ± {}", show(estimate.value, unit), show(rounded_up(estimate.bound), unit, 2));
 }
 
 std::string counted(std::size_t count, std::string_view noun) {

@@ -22,6 +22,8 @@ Unit unit_of_key(std::string_view key);
 /// Such as "1.25 ms" or "1,048,576". Digits before the point are never rounded away. web/format.js does the
 /// same for what the page formats itself.
 std::string show(double value, Unit unit = Unit::none, int digits = 3);
+/// To two digits, and never below it, so that it is still a bound.
+double rounded_up(double bound);
 /// Such as "1.25 ms ± 0.04 ms".
 std::string show(const Estimate& estimate, Unit unit = Unit::none);
 

@@ -27,7 +27,9 @@ function wavescale(...words) {
 /** @type {(ranks: number, steps: number, load: (rank: number, step: number) => number, flags?: string[]) => string} */
 function archiveOf(ranks, steps, load, flags = ["--lossless"]) {
   const header = `{'descr': '<f8', 'fortran_order': False, 'shape': (${ranks}, ${steps}), }`.padEnd(117);
-  const values = new Float64Array(ranks * steps).map((_, cell) => load(Math.floor(cell / steps), cell % steps));
+  const values = new Float64Array(ranks * steps).map((_, cell) =>
+    load(Math.floor(cell / steps), cell % steps),
+  );
   const start = Buffer.from(`\x93NUMPY\x01\x00\x76\x00${header}\n`, "latin1");
   writeFileSync(join(folder, "load.npy"), Buffer.concat([start, Buffer.from(values.buffer)]));
   wavescale("compress", "load.npy", "load.wsl", ...flags);
@@ -70,8 +72,11 @@ async function hover(page, across, down) {
 function coloursDown(page, across) {
   return page.locator(".surface:visible").evaluate((/** @type {HTMLElement} */ surface, share) => {
     const { offsetLeft, offsetTop, offsetWidth, offsetHeight } = surface;
-    const context = surface.parentElement?.querySelector("canvas")?.getContext("2d");
-    const pixels = context?.getImageData(offsetLeft + share * offsetWidth, offsetTop + 1, 1, offsetHeight - 2).data;
+    // From a copy, since Chromium warns about reading one canvas often.
+    const copy = new OffscreenCanvas(1, offsetHeight).getContext("2d");
+    const canvas = surface.parentElement?.querySelector("canvas") ?? new Image();
+    copy?.drawImage(canvas, -Math.round(offsetLeft + share * offsetWidth), -offsetTop - 1);
+    const pixels = copy?.getImageData(0, 0, 1, offsetHeight).data;
     return Array.from({ length: offsetHeight - 2 }, (_, row) => String(pixels?.slice(4 * row, 4 * row + 3)));
   }, across);
 }
@@ -80,25 +85,34 @@ function coloursDown(page, across) {
 const shown = async (page) => (await page.getByRole("status").innerText()).split(";")[0];
 
 test("hovering gives a cell's value, and every way of zooming changes the view", () =>
-  reading(archiveOf(40, 100, (rank, step) => 100 * rank + step), async (page) => {
-    assert.match(await hover(page, 0.735, 12.5 / 40), /^rank 12, step 73 load 1,273 /);
+  reading(
+    archiveOf(40, 100, (rank, step) => 100 * rank + step),
+    async (page) => {
+      assert.match(await hover(page, 0.735, 12.5 / 40), /^rank 12, step 73 load 1,273 /);
 
-    await page.mouse.move(...(await pointAt(page, 0.205, 10.5 / 40)));
-    await page.mouse.down();
-    await page.mouse.move(...(await pointAt(page, 0.395, 19.5 / 40)), { steps: 2 });
-    await page.mouse.up();
-    await page.getByText("ranks 10–19, steps 20–39").waitFor();
-    assert.match(await hover(page, 0.025, 0.95), /^rank 19, step 20 load 1,920 /);
+      await page.mouse.move(...(await pointAt(page, 0.205, 10.5 / 40)));
+      await page.mouse.down();
+      await page.mouse.move(...(await pointAt(page, 0.395, 19.5 / 40)), { steps: 2 });
+      await page.mouse.up();
+      await page.getByText("ranks 10–19, steps 20–39").waitFor();
+      assert.match(await hover(page, 0.025, 0.95), /^rank 19, step 20 load 1,920 /);
 
-    await page.keyboard.press("ArrowRight");
-    assert.equal(await shown(page), "ranks 10–19, steps 25–44");
-    await page.mouse.dblclick(...(await pointAt(page, 0.5, 0.5)));
-    assert.equal(await shown(page), "ranks 0–39, steps 0–99");
-    await page.mouse.wheel(0, -150);
-    await page.getByText("ranks 10–29, steps 25–74").waitFor();
-    await page.getByLabel("Zoom out").click();
-    assert.equal(await shown(page), "ranks 0–39, steps 0–99");
-  }));
+      const axes = await page.evaluate(() => {
+        const { x, y } = Chart.getChart(document.querySelector("canvas") ?? "")?.scales ?? {};
+        return [x.min, x.max, y.min, y.max];
+      });
+      assert.deepEqual(axes, [19.5, 39.5, 9.5, 19.5]);
+
+      await page.keyboard.press("ArrowRight");
+      assert.equal(await shown(page), "ranks 10–19, steps 25–44");
+      await page.mouse.dblclick(...(await pointAt(page, 0.5, 0.5)));
+      assert.equal(await shown(page), "ranks 0–39, steps 0–99");
+      await page.mouse.wheel(0, -150);
+      await page.getByText("ranks 10–29, steps 25–74").waitFor();
+      await page.getByLabel("Zoom out").click();
+      assert.equal(await shown(page), "ranks 0–39, steps 0–99");
+    },
+  ));
 
 test("one slow rank among a million noisy ones is named, and seen, in a small page", async () => {
   const [ranks, slow] = [2 ** 20, 777_777];
@@ -112,7 +126,10 @@ test("one slow rank among a million noisy ones is named, and seen, in a small pa
     assert.match(await page.locator("h1").innerText(), /rank 777777/);
     for (const zoomed of [false, true]) {
       const colours = await coloursDown(page, 0.55);
-      const bright = [...colours.keys()].filter((row) => colours[row] === ABOVE_SCALE);
+      const lightness = colours.map((colour) =>
+        colour.split(",").reduce((sum, part) => sum + Number(part), 0),
+      );
+      const bright = [...colours.keys()].filter((row) => lightness[row] > Math.min(...lightness) + 150);
       assert(bright.length >= 1 && bright.length <= 4, `${bright.length} rows stand out`);
       const share = (bright[0] + 2) / (colours.length + 2);
       assert(Math.abs(share - (zoomed ? 0.5 : slow / ranks)) < 0.01, `the line is at ${share}`);
@@ -123,13 +140,16 @@ test("one slow rank among a million noisy ones is named, and seen, in a small pa
 });
 
 test("a spike of a million times the rest leaves the others their colours", () =>
-  reading(archiveOf(64, 64, (rank, step) => (rank === 9 && step === 32 ? 1e8 : 100 + rank)), async (page) => {
-    assert.match(await page.locator("h1").innerText(), /rank 9 in step 32/);
-    const colours = new Set(await coloursDown(page, 32.5 / 64));
-    assert(colours.size >= 60 && colours.has(ABOVE_SCALE));
-    await page.getByRole("button", { name: "Full range" }).click();
-    assert.equal(new Set(await coloursDown(page, 32.5 / 64)).size, 2);
-  }));
+  reading(
+    archiveOf(64, 64, (rank, step) => (rank === 9 && step === 32 ? 1e8 : 100 + rank)),
+    async (page) => {
+      assert.match(await page.locator("h1").innerText(), /rank 9 in step 32/);
+      const colours = new Set(await coloursDown(page, 32.5 / 64));
+      assert(colours.size >= 60 && colours.has(ABOVE_SCALE));
+      await page.getByRole("button", { name: "Full range" }).click();
+      assert.equal(new Set(await coloursDown(page, 32.5 / 64)).size, 2);
+    },
+  ));
 
 test("awkward matrices draw without an error", async () => {
   /** @type {[number, number, (rank: number, step: number) => number, RegExp | null][]} */
@@ -175,12 +195,15 @@ test("a run shows each region, its error and its costs, also on a dark phone", a
 });
 
 test("a hostile region name stays text", () =>
-  reading(archiveOf(4, 4, (rank) => rank, ["--lossless", "--region", HOSTILE]), async (page) => {
-    for (const place of ["h1", "option", "td a"]) {
-      assert((await page.locator(place).innerText()).includes(HOSTILE), place);
-    }
-    assert.equal(await page.locator("img").count(), 0);
-  }));
+  reading(
+    archiveOf(4, 4, (rank) => rank, ["--lossless", "--region", HOSTILE]),
+    async (page) => {
+      for (const place of ["h1", "option", "td a"]) {
+        assert((await page.locator(place).innerText()).includes(HOSTILE), place);
+      }
+      assert.equal(await page.locator("img").count(), 0);
+    },
+  ));
 
 test("a sweep's table sorts and filters, its chart answers the pointer, and its names stay text", async () => {
   const cases = [HOSTILE, "bgl"].flatMap((platform) =>
@@ -198,7 +221,14 @@ test("a sweep's table sorts and filters, its chart answers the pointer, and its 
   mkdirSync(join(folder, "sweep"));
   writeFileSync(
     join(folder, "sweep", "results.json"),
-    JSON.stringify({ schema: 1, title: HOSTILE, vary: ["platform", "ranks"], charts, columns, cases: [...cases, failed] }),
+    JSON.stringify({
+      schema: 1,
+      title: HOSTILE,
+      vary: ["platform", "ranks"],
+      charts,
+      columns,
+      cases: [...cases, failed],
+    }),
   );
   await reading("sweep", async (page) => {
     assert.equal(await page.title(), `${HOSTILE} · wavescale`);
@@ -218,7 +248,9 @@ test("a sweep's table sorts and filters, its chart answers the pointer, and its 
     const canvas = page.locator(".plot canvas");
     const box = await canvas.boundingBox();
     await canvas.hover({ position: { x: (box?.width ?? 0) - 40, y: 30 } });
-    const tooltip = await page.waitForFunction(() => Object.values(Chart.instances)[0].tooltip?.body?.[0].lines[0]);
+    const tooltip = await page.waitForFunction(
+      () => Object.values(Chart.instances)[0].tooltip?.body?.[0].lines[0],
+    );
     assert.match(String(await tooltip.jsonValue()), /: 64 s$/);
 
     const figure = readFileSync(join(folder, "figures", "time.svg"), "utf8");

@@ -54,25 +54,16 @@ Section run_costs(const Fields& result) {
       .blocks = {phases, against_raw}};
 }
 
-Table settings_table(std::string title, const Fields::List& fields, int digits) {
-  Table table{.title = std::move(title), .columns = {{"key"}, {"value"}}};
-  for (const auto& [key, entry] : fields) {
-    const auto* number = std::get_if<double>(&entry);
-    table.rows.push_back({{key, number ? show(*number, unit_of_key(key), digits) : spell(entry)}});
-  }
-  return table;
-}
-
 Table archive_table(const Archive& archive) {
   const Settings& settings = archive.settings();
-  return settings_table("Archive",
-                        {{"regions", static_cast<double>(archive.regions().size())},
-                         {"bound", describe_bound(settings)},
-                         {"scheme", std::string(name_of(settings.scheme))},
-                         {"preset", std::string(name_of(settings.preset))},
-                         {"step summary", std::string(settings.step_summary ? "stored" : "not stored")},
-                         {"flushes", static_cast<double>(archive.segments())}},
-                        typed_digits);
+  return fields_table("Archive",
+                      {{"regions", static_cast<double>(archive.regions().size())},
+                       {"bound", describe_bound(settings)},
+                       {"scheme", std::string(name_of(settings.scheme))},
+                       {"preset", std::string(name_of(settings.preset))},
+                       {"step summary", std::string(settings.step_summary ? "stored" : "not stored")},
+                       {"flushes", static_cast<double>(archive.segments())}},
+                      typed_digits);
 }
 
 }  // namespace
@@ -105,14 +96,14 @@ std::vector<Section> cost_sections(const Subject& subject) {
   Section settings{.heading = "Settings", .folded = true};
   if (subject.origin == Origin::run) {
     sections.push_back(run_costs(fields));
-    settings.blocks = {settings_table("Config", fields.under("config."), typed_digits),
-                       settings_table("Machine", fields.under("machine."), typed_digits)};
+    settings.blocks = {fields_table("Config", fields.under("config."), typed_digits),
+                       fields_table("Machine", fields.under("machine."), typed_digits)};
   } else {
     if (const Fields::List phases = fields.under("cost.phases."); !phases.empty()) {
       sections.push_back({.heading = "What measuring cost",
                           .blocks = {time_bars("phases", "The probe, phase by phase", phases)}});
     }
-    settings.blocks = {settings_table("Recording", fields.under(""), 3)};
+    settings.blocks = {fields_table("Recording", fields.under(""), 3)};
   }
   settings.blocks.emplace_back(archive_table(subject.archive));
   std::erase_if(settings.blocks, [](const Block& block) { return std::get<Table>(block).rows.empty(); });

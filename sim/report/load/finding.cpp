@@ -14,7 +14,9 @@ namespace {
 /// Shares of the time that the slowest ranks take, and of the time lost.
 constexpr double least_loss = 0.02;
 constexpr double most_of_it = 0.5;
-constexpr std::size_t runs_in_words = 5;
+/// A busiest rank with so many times the mean total is worth naming even where the load moves.
+constexpr double marked_excess = 1.1;
+constexpr std::size_t runs_in_words = 4;
 constexpr std::size_t longest_name = 90;
 
 std::string span_of(const Interval& run) {
@@ -52,16 +54,18 @@ std::string which_ranks(const RegionAnalysis& region, Unit unit, bool decoded) {
     return fmt::format("Over the whole run the ranks are level: the busiest, rank {}, is {} above the mean.",
                        figures.busiest_rank, percent(std::max(excess - 1, 0.0)));
   }
+  std::string text = fmt::format("The busiest is rank {}, with {}, which is {} the mean.",
+                                 figures.busiest_rank, show(figures.largest_rank_total.value(), unit),
+                                 excess < 1.5 ? percent(excess - 1) + " above" : show(excess) + " times");
   const std::size_t heavy = count_ranks(region.heavy_ranks);
-  return fmt::format(
-      "The busiest is rank {}, with {}, which is {} the mean. {}", figures.busiest_rank,
-      show(figures.largest_rank_total.value(), unit),
-      excess < 1.5 ? percent(excess - 1) + " above" : show(excess) + " times",
-      heavy == 1
-          ? fmt::format("No other rank has half of its excess{}.", decoded ? " in the decoded loads" : "")
-          : fmt::format("{}{} of the {} have half of its excess or more: {}.", decoded ? "About " : "",
+  if (heavy == 1) {
+    text += fmt::format(" No other rank has half of its excess{}.", decoded ? " in the decoded loads" : "");
+  } else if (excess > marked_excess || lasting_share(figures) > most_of_it) {
+    text += fmt::format(" {}{} of the {} have half of its excess or more: {}.", decoded ? "About " : "",
                         format_count(heavy), counted(figures.finite_ranks, "rank"),
-                        list_ranks(region.heavy_ranks, runs_in_words)));
+                        list_ranks(region.heavy_ranks, runs_in_words));
+  }
+  return text;
 }
 
 std::string which_steps(const RegionAnalysis& region, Unit unit) {
@@ -91,7 +95,9 @@ std::string where(const RegionAnalysis& region) {
   const std::size_t heavy = count_ranks(region.heavy_ranks);
   std::string ranks = fmt::format("worst on rank {}", region.figures.busiest_rank);
   if (lasting_share(region.figures) < most_of_it) {
-    ranks = heavy == 1 ? fmt::format("on changing ranks and {}", ranks) : "on changing ranks";
+    ranks = region.figures.load_balance() < 1 / marked_excess
+                ? fmt::format("on changing ranks, most on rank {}", region.figures.busiest_rank)
+                : "on changing ranks";
   } else if (region.heavy_ranks.size() == 1) {
     ranks = fmt::format("on rank{} {}", heavy == 1 ? "" : "s", span_of(region.heavy_ranks.front()));
   }

@@ -23,19 +23,19 @@ constexpr std::size_t few_ranks = 5;
 /// Empty for exact values.
 std::string accuracy_of(const Settings& settings, const Figures& figures, Unit unit, double largest_error) {
   const TileGoal goal = goal_for(settings, figures);
-  const std::string measured = fmt::format("each is within {}", show(largest_error, unit, 2));
+  const std::string measured = fmt::format("each is within {}", show(rounded_up(largest_error), unit));
   if (largest_error == 0 ||
       (goal.kind == TileGoal::Kind::lossless && settings.bound.kind != Bound::Kind::none)) {
     return "";
   }
   switch (goal.kind) {
     case TileGoal::Kind::rmse:
-      return fmt::format("their RMS error is at most {}{}", show(goal.tolerance, unit, 2),
+      return fmt::format("their RMS error is at most {}{}", show(rounded_up(goal.tolerance), unit),
                          std::isfinite(largest_error) ? fmt::format(", and {}", measured) : "");
     case TileGoal::Kind::absolute:
-      return fmt::format("each is within {}", show(goal.tolerance, unit, 2));
+      return fmt::format("each is within {}", show(rounded_up(goal.tolerance), unit));
     case TileGoal::Kind::relative:
-      return fmt::format("each is within {}", show(goal.tolerance, Unit::percent, 2));
+      return fmt::format("each is within {}", show(rounded_up(goal.tolerance), Unit::percent));
     default:
       return std::isfinite(largest_error) ? measured : "the archive has no bound";
   }
@@ -66,8 +66,11 @@ bool has_spike(const RegionAnalysis& region) {
   return region.figures.min.value >= 0 && *usual > 0 && region.figures.max.value > spike * *usual;
 }
 
+/// Logarithmic where a spike, or the maxima as a whole, would flatten the rest.
 Axis load_axis(const RegionAnalysis& region, Unit unit) {
-  return {"load of a rank", unit, has_spike(region) ? Scale::log : Scale::linear};
+  const Figures& figures = region.figures;
+  const bool steep = has_spike(region) || (figures.min.value > 0 && figures.step_load_balance() < 1 / spike);
+  return {"load of a rank", unit, steep ? Scale::log : Scale::linear};
 }
 
 Chart steps_chart(const RegionAnalysis& region, const HeatMap& map, bool exact) {
@@ -119,7 +122,7 @@ Chart classes_chart(const RegionAnalysis& region, const HeatMap& map) {
                   "The mean {}load of ranks that follow a like course, in up to 16 stretches of the run.",
                   map.accuracy.empty() ? "" : "decoded "),
               .x = {"step", Unit::index},
-              .y = load_axis(region, map.unit)};
+              .y = {"load of a rank", map.unit, has_spike(region) ? Scale::log : Scale::linear}};
   for (const RankClass& rank_class : region.classes) {
     Series series{fmt::format("{}: {}", class_name(chart.series.size()), counted(rank_class.size, "rank"))};
     const std::size_t stretches = rank_class.course.size();

@@ -55,17 +55,33 @@ std::vector<Tile> tiles_of(const Sweep& sweep) {
   return tiles;
 }
 
-std::vector<std::string> fits_of(const Chart& chart) {
-  std::vector<std::string> sentences;
+/// None for a chart with no fit, or with too many for a sentence.
+std::optional<std::string> describe_fits(const Chart& chart) {
+  std::vector<std::string> exponents;
   for (const Series& series : chart.series) {
-    if (const auto& law = series.fit) {
-      sentences.push_back(fmt::format(
-          "From {} to {}, {}{} goes as {} to the power {}.", show(law->x.low, chart.x.unit),
-          show(law->x.high, chart.x.unit), chart.y.label,
-          series.name.empty() ? "" : fmt::format(" ({})", series.name), chart.x.label, show_exponent(*law)));
+    if (series.fit) {
+      exponents.push_back(
+          fmt::format("{}{}{}", show_exponent(*series.fit), series.name.empty() ? "" : " for ", series.name));
     }
   }
-  return sentences;
+  if (exponents.empty() || exponents.size() > fits_in_words) {
+    return std::nullopt;
+  }
+  return fmt::format("{}: it goes as {} to the power {}.", chart.title, chart.x.label,
+                     fmt::join(exponents, "; "));
+}
+
+/// The value that all cases with a result have for the key, if there are several and they agree.
+std::optional<Entry> common_value(const Sweep& sweep, const std::string& key) {
+  std::vector<Entry> values;
+  for (const Case& one : sweep.cases) {
+    if (one.has_result()) {
+      values.push_back(one[key]);
+    }
+  }
+  const bool agree =
+      values.size() > 1 && std::ranges::adjacent_find(values, std::not_equal_to()) == values.end();
+  return agree ? std::optional(values.front()) : std::nullopt;
 }
 
 Table table_of(const Sweep& sweep, const std::vector<std::string>& keys, bool (*wanted)(const Case&)) {
@@ -85,6 +101,29 @@ Table table_of(const Sweep& sweep, const std::vector<std::string>& keys, bool (*
   return table;
 }
 
+/// The columns that tell the cases apart go into one table, and the others into a list.
+void add_tables(const Sweep& sweep, Page& page) {
+  std::vector<std::string> keys;
+  Fields::List common;
+  for (const std::string& key : sweep.columns) {
+    const bool names_case = key == "id" || key == "status" || std::ranges::count(sweep.vary, key) > 0;
+    if (key == "message" || key == "rerun" || sweep.values_of(key) == std::vector<Entry>(1)) {
+      continue;
+    }
+    if (const auto value = common_value(sweep, key); value && !names_case) {
+      common.emplace_back(key, *value);
+    } else {
+      keys.push_back(key);
+    }
+  }
+  page.sections.push_back(
+      {.heading = "All cases", .blocks = {table_of(sweep, keys, [](const Case&) { return true; })}});
+  if (!common.empty()) {
+    page.sections.push_back(
+        {.heading = "The same in every result", .blocks = {fields_table("", common, 6)}, .folded = true});
+  }
+}
+
 }  // namespace
 
 Page sweep_page(const std::filesystem::path& file) {
@@ -98,9 +137,8 @@ Page sweep_page(const std::filesystem::path& file) {
   Section charts{.heading = "Charts"};
   for (const ChartSpec& spec : sweep.charts.empty() ? default_charts(sweep) : sweep.charts) {
     Chart chart = draw(sweep, spec);
-    const std::vector<std::string> fits = fits_of(chart);
-    if (page.finding.size() == 1 && fits.size() <= fits_in_words) {
-      page.finding.insert(page.finding.end(), fits.begin(), fits.end());
+    if (const auto fits = describe_fits(chart); fits && page.finding.size() <= fits_in_words) {
+      page.finding.push_back(*fits);
     }
     charts.blocks.emplace_back(std::move(chart));
   }
@@ -113,12 +151,7 @@ Page sweep_page(const std::filesystem::path& file) {
   if (!troubled.rows.empty()) {
     page.sections.push_back({.heading = "Cases that need attention", .blocks = {troubled}});
   }
-  std::vector<std::string> keys = sweep.columns;
-  std::erase_if(keys, [&](const std::string& key) {
-    return key == "message" || key == "rerun" || sweep.values_of(key) == std::vector<Entry>(1);
-  });
-  page.sections.push_back(
-      {.heading = "All cases", .blocks = {table_of(sweep, keys, [](const Case&) { return true; })}});
+  add_tables(sweep, page);
   return page;
 }
 

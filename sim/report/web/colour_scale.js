@@ -12,8 +12,6 @@ const STOPS = [
 ];
 const ABOVE = [34, 229, 255];
 const NO_VALUE = [128, 134, 142];
-/** The share of the values at each end that has no say in the usual range. */
-const TAIL = 0.01;
 
 const RAMP = Array.from({ length: 256 }, (_, index) => {
   const position = (index / 256) * (STOPS.length - 1);
@@ -27,18 +25,18 @@ export const css = (colour) => `rgb(${colour.join(" ")})`;
 export class ColourScale {
   /**
    * @param {Float64Array} values
-   * @param {boolean} usual whether to leave outliers beyond its ends
+   * @param {number} tail the share of the values at each end that has no say in the range
    */
-  constructor(values, usual) {
+  constructor(values, tail) {
     const sorted = values.filter((value) => !Number.isNaN(value)).sort();
     const last = sorted.length - 1;
     this.hasGaps = sorted.length < values.length;
     this.max = sorted[last];
     this.low = sorted[0];
     this.high = this.max;
-    if (usual) {
-      const low = sorted[Math.ceil(TAIL * last)];
-      let high = sorted[Math.floor((1 - TAIL) * last)];
+    if (tail > 0) {
+      const low = sorted[Math.ceil(tail * last)];
+      let high = sorted[Math.floor((1 - tail) * last)];
       if (high <= low) {
         // Nearly all are equal, so the scale is for the others.
         const above = sorted.filter((value) => value > low);

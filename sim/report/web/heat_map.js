@@ -13,6 +13,10 @@ const LANDMARK_WIDTH = 112;
 const LANDMARK_HEIGHT = 34;
 const NARROW = 700;
 
+// Shares of the values.
+const TAIL = 0.01;
+const WIDE_TAIL = 0.15;
+
 /** @type {Record<LayerName, string>} */
 const MEANINGS = {
   largest: "the largest load",
@@ -21,12 +25,25 @@ const MEANINGS = {
   error: "the largest error",
 };
 
-/** @param {string} label */
-function cellAxis(label) {
+/**
+ * @param {string} label
+ * @param {() => Span} view
+ */
+function cellAxis(label, view) {
   const style = axisStyle(label);
   return {
     ...style,
     type: /** @type {const} */ ("linear"),
+    // A tick lies in the middle of its cell.
+    afterDataLimits(/** @type {import("chart.js").Scale} */ scale) {
+      [scale.min, scale.max] = view().map((end) => end - 0.5);
+    },
+    afterBuildTicks(/** @type {import("chart.js").Scale} */ scale) {
+      scale.ticks = scale.ticks.filter(
+        ({ value }) => value > scale.min && value < scale.max && Number.isInteger(value),
+      );
+    },
+    bounds: /** @type {const} */ ("data"),
     grid: { ...style.grid, drawOnChartArea: false },
     ticks: {
       ...style.ticks,
@@ -96,11 +113,12 @@ class HeatMap {
       options: {
         events: [],
         layout: { padding },
-        scales: { x: cellAxis("step"), y: { ...cellAxis("rank"), reverse: true } },
+        scales: {
+          x: cellAxis("step", () => this.view.steps),
+          y: { ...cellAxis("rank", () => this.view.ranks), reverse: true },
+        },
       },
-      plugins: [
-        { id: "heat", beforeUpdate: (chart) => this.setAxes(chart), afterDraw: (chart) => this.draw(chart) },
-      ],
+      plugins: [{ id: "heat", afterDraw: (chart) => this.draw(chart) }],
     });
   }
 
@@ -153,16 +171,6 @@ class HeatMap {
   }
 
   /**
-   * A tick lies in the middle of its cell.
-   * @param {import("chart.js").Chart} chart
-   */
-  setAxes({ options: { scales } }) {
-    const ends = (/** @type {Span} */ [begin, end]) => ({ min: begin - 0.5, max: end - 0.5 });
-    Object.assign(scales?.x ?? {}, ends(this.view.steps));
-    Object.assign(scales?.y ?? {}, ends(this.view.ranks));
-  }
-
-  /**
    * Made from the whole map, so that a colour keeps its meaning while the reader zooms.
    * @param {import("chart.js").ChartArea} area
    */
@@ -173,10 +181,21 @@ class HeatMap {
       { steps: [0, grid.map.steps], ranks: [0, grid.map.ranks] },
       area,
     );
-    const scale = new ColourScale(grid.pool(layer, down, across), this.usualRange);
+    const tail = this.usualRange ? TAIL : 0;
+    const forOneRank = this.usualRange && layer === "busiest" && down.count < grid.map.ranks;
+    const scale = new ColourScale(grid.pool(layer, down, across), forOneRank ? WIDE_TAIL : tail);
+    if (forOneRank) {
+      // A rank is often the busiest of its patch for one spike, and these must not dim the one that is always slow.
+      const { row } = grid.busiest([0, grid.layers.largestTotal.length]);
+      const course = (grid.layers.busiest ?? grid.layers.largest).subarray(
+        row * grid.columns,
+        (row + 1) * grid.columns,
+      );
+      scale.high = Math.max(scale.high, new ColourScale(course, WIDE_TAIL).high);
+    }
     const finest = (layer === "error" ? grid.layers.error : grid.layers.mean) ?? grid.layers.largest;
     // Pooled maxima all lie high, and zooming in uncovers what lay under them.
-    const { low } = new ColourScale(sampleOf(finest), this.usualRange);
+    const { low } = new ColourScale(sampleOf(finest), tail);
     scale.low = low < scale.low ? low : scale.low;
     this.legend.replaceChildren(
       ...scale.legend((value) => show(value, grid.map.unit, layer === "error" ? 2 : grid.map.digits)),

@@ -36,8 +36,9 @@ function drawSection(section, parent) {
 function drawAlternatives(sections, parent) {
   const options = sections.map(({ heading, id }) => element("option", { value: id }, [heading]));
   const picker = element("select", { ariaLabel: "Which to show", disabled: sections.length === 1 }, options);
+  const hint = element("small", { hidden: sections.length === 1 }, [`one of ${sections.length}`]);
   const panels = sections.map(() => element("div"));
-  const whole = parent.appendChild(element("section", {}, [element("h2", {}, [picker]), ...panels]));
+  const whole = parent.appendChild(element("section", {}, [element("h2", {}, [picker, hint]), ...panels]));
   const pick = (/** @type {number} */ index) => {
     picker.selectedIndex = index;
     panels.forEach((panel, other) => (panel.hidden = other !== index));

@@ -32,6 +32,7 @@ function scaleOf({ label, log, min, max, ticks, categories }) {
       ...style.ticks,
       callback,
       autoSkip: categories.length === 0,
+      autoSkipPadding: 10,
       maxRotation: categories.length ? 45 : 0,
     },
     afterBuildTicks(/** @type {import("chart.js").Scale} */ scale) {

@@ -13,11 +13,8 @@ function strokeThrough(context, colour, points) {
 }
 
 /** @type {(chart: Drawn, trace: TraceData) => void} */
-function drawFit({ ctx, chartArea, scales }, { colour, fitted }) {
+function drawFit({ ctx, scales }, { colour, fitted }) {
   ctx.save();
-  ctx.beginPath();
-  ctx.rect(chartArea.left, chartArea.top, chartArea.width, chartArea.height);
-  ctx.clip();
   ctx.lineWidth = 6;
   ctx.globalAlpha = 0.22;
   const points = fitted.map(([x, y]) => [scales.x.getPixelForValue(x), scales.y.getPixelForValue(y ?? NaN)]);

@@ -5,6 +5,8 @@ const FIRST_ROWS = 12;
 const MORE_ROWS = 500;
 /** Text of more letters may wrap. */
 const LONG_TEXT = 36;
+/** With more, long text is cut short, since wrapping it out of sight would only make the rows tall. */
+const MANY_COLUMNS = 8;
 
 const collator = new Intl.Collator("en", { numeric: true });
 
@@ -32,7 +34,7 @@ function drawCell(entry, { unit, digits, bar }, largest, link) {
   const value = valueOf(entry);
   if (typeof value !== "number") {
     const text = value ?? "";
-    return element("td", { className: text.length > LONG_TEXT ? "long" : "" }, [
+    return element("td", text.length > LONG_TEXT ? { className: "long", title: text } : {}, [
       link ? element("a", { href: `#${link}` }, [text]) : text,
     ]);
   }
@@ -58,7 +60,8 @@ export function drawTable(table) {
       return typeof value === "number" ? Math.max(most, value) : most;
     }, -Infinity),
   );
-  const isLong = rows.length > 2 * FIRST_ROWS;
+  // A list of keys and values is always whole.
+  const isLong = rows.length > 2 * FIRST_ROWS && table.columns.length > 2;
   let limit = isLong ? FIRST_ROWS : rows.length;
   const body = element("tbody");
   const filter = element("input", { type: "search", placeholder: "Filter rows", ariaLabel: "Filter rows" });
@@ -105,7 +108,10 @@ export function drawTable(table) {
   };
   fill();
 
-  const grid = element("table", {}, [element("thead", {}, [element("tr", {}, headings)]), body]);
+  const grid = element("table", { className: headings.length > MANY_COLUMNS ? "dense" : "" }, [
+    element("thead", {}, [element("tr", {}, headings)]),
+    body,
+  ]);
   const tools = isLong ? [element("div", { className: "tools" }, [filter, more])] : [];
   return card(table, [element("div", { className: "scroller" }, [grid]), ...tools]);
 }
