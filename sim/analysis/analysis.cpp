@@ -16,9 +16,17 @@ constexpr std::size_t most_classes = 8;
 constexpr double least_change = 0.05;
 /// Between two classes' courses, as a root mean square and a share of the mean load.
 constexpr double least_class_difference = 0.05;
+/// A loss below this share of the mean loss is no part of an episode.
+constexpr double slight = 0.25;
 
 Estimate unscaled(const Estimate& estimate, double scale) {
   return {estimate.value / scale, estimate.bound / scale};
+}
+
+double mean_loss(std::span<const StepLoad> loads) {
+  const double lost = std::transform_reduce(loads.begin(), loads.end(), 0.0, std::plus(),
+                                            [](const StepLoad& load) { return load.time_lost.value; });
+  return lost / static_cast<double>(loads.size());
 }
 
 /// The steps that have a finite cell, in scaled loads.
@@ -78,25 +86,29 @@ class StepSeries {
   }
 
   Episode episode(std::span<const BalancePhase> phases) const {
-    const auto imbalance = [](const BalancePhase& phase) { return 1 - phase.step_load_balance.value; };
+    const double usual_loss = mean_loss(loads_);
+    const auto imbalance = [&](const BalancePhase& phase) {
+      const bool matters =
+          mean_loss({load_at(phase.steps.begin), load_at(phase.steps.end)}) >= slight * usual_loss;
+      return matters ? 1 - phase.step_load_balance.value : 0;
+    };
     const double worst = imbalance(std::ranges::max(phases, {}, imbalance));
     const auto is_bad = [&](const BalancePhase& phase) { return imbalance(phase) >= worst / 2; };
-    const auto load_at = [&](std::size_t step) {
-      return std::ranges::lower_bound(loads_, step, {}, &StepLoad::step);
-    };
     const auto begin = load_at(std::ranges::find_if(phases, is_bad)->steps.begin);
     const auto end = load_at(std::find_if(phases.rbegin(), phases.rend(), is_bad)->steps.end);
-    const double lost = std::transform_reduce(begin, end, 0.0, std::plus(),
-                                              [](const StepLoad& load) { return load.time_lost.value; });
-    const auto first = std::find_if(begin, end - 1, [&](const StepLoad& load) {
-      return load.time_lost.value >= lost / static_cast<double>(end - begin) / 4;
-    });
+    const double least_loss = slight * mean_loss({begin, end});
+    const auto first = std::find_if(begin, end - 1,
+                                    [&](const StepLoad& load) { return load.time_lost.value >= least_loss; });
     return {{first->step, (end - 1)->step + 1},
             balance_over({first, end}),
             begin == loads_.begin() ? std::nullopt : std::optional(balance_over({loads_.begin(), first}))};
   }
 
  private:
+  std::vector<StepLoad>::const_iterator load_at(std::size_t step) const {
+    return std::ranges::lower_bound(loads_, step, {}, &StepLoad::step);
+  }
+
   std::vector<StepLoad> unscaled_steps(std::vector<StepLoad> steps) const {
     for (StepLoad& load : steps) {
       for (Estimate* figure : {&load.min, &load.max, &load.mean, &load.time_lost}) {

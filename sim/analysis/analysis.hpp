@@ -54,8 +54,8 @@ struct RankClass {
 
 /// Where the imbalance lies in the run.
 struct Episode {
-  /// From the first to the last phase that is at least half as unbalanced as the worst, without the steps at
-  /// the start that lose less than a quarter of the mean over these phases.
+  /// From the first to the last phase that is at least half as unbalanced as the worst. Phases that lose
+  /// little time do not count, nor do such steps at the start.
   Interval steps;
   Estimate step_load_balance;
   /// None where the episode begins with the first phase.

@@ -63,6 +63,16 @@ TEST_CASE("the finding names the region, the loss, the ranks and the first step"
                           "lasts through step 69"));
 }
 
+TEST_CASE("a very uneven start that takes no time is not where the loss begins") {
+  const Report made = report_of(test::tabulate(16, 60, [](double rank, double step) {
+    if (step < 20) {
+      return rank == 0 ? 1e-4 : 0;
+    }
+    return rank == 3 && step >= 35 ? 1.3 : 1;
+  }));
+  CHECK(made.culprit->from_step == 35);
+}
+
 TEST_CASE("the finding tells a moving load, a spike and an even load apart") {
   const Report moving =
       report_of(test::tabulate(50, 50, [](double rank, double step) { return rank == step ? 9 : 1; }));

@@ -61,9 +61,9 @@ std::string which_ranks(const RegionAnalysis& region, Unit unit, bool decoded) {
   if (heavy == 1) {
     text += fmt::format(" No other rank has half of its excess{}.", decoded ? " in the decoded loads" : "");
   } else if (excess > marked_excess || lasting_share(figures) > most_of_it) {
-    text += fmt::format(" {}{} of the {} have half of its excess or more: {}.", decoded ? "About " : "",
-                        format_count(heavy), counted(figures.finite_ranks, "rank"),
-                        list_ranks(region.heavy_ranks, runs_in_words));
+    text += fmt::format(" {}{} of the {} have half of its excess or more: {}.",
+                        decoded ? "In the decoded loads, " : "", format_count(heavy),
+                        counted(figures.finite_ranks, "rank"), list_ranks(region.heavy_ranks, runs_in_words));
   }
   return text;
 }
@@ -76,15 +76,19 @@ std::string which_steps(const RegionAnalysis& region, Unit unit) {
     return fmt::format("Step {} alone loses {}, {}.", worst.step, show(worst.time_lost, unit), waiting);
   }
   const Episode& episode = *region.episode;
-  return fmt::format(
-      "The imbalance {} step {}{} and lasts {}. The worst is step {}, {}.",
-      episode.balance_before ? "sets in at" : "is there from", episode.steps.begin,
-      episode.balance_before ? fmt::format(", where the balance falls from {} to {},",
-                                           show(*episode.balance_before), show(episode.step_load_balance))
-                             : "",
-      episode.steps.end > region.steps.back().step ? "to the end"
-                                                   : fmt::format("through step {}", episode.steps.end - 1),
-      worst.step, waiting);
+  std::string start = fmt::format("is there from step {}", episode.steps.begin);
+  if (const auto& before = episode.balance_before) {
+    // Steps with next to no load have no balance to speak of.
+    const bool is_known = before->value - before->bound > episode.step_load_balance.value;
+    start = fmt::format("sets in at step {}, where the balance {} {},", episode.steps.begin,
+                        is_known ? fmt::format("falls from {} to", show(*before)) : "is",
+                        show(episode.step_load_balance));
+  }
+  return fmt::format("The imbalance {} and lasts {}. The worst is step {}, {}.", start,
+                     episode.steps.end > region.steps.back().step
+                         ? "to the end"
+                         : fmt::format("through step {}", episode.steps.end - 1),
+                     worst.step, waiting);
 }
 
 std::string where(const RegionAnalysis& region) {

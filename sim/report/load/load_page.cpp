@@ -151,7 +151,7 @@ void lead_with(Report& report, const Subject& subject, RegionView& view) {
   }
   report.culprit = {region.name, figures.time_lost(), figures.busiest_rank,
                     is_uneven(figures) ? std::optional(region.episode->steps.begin) : std::nullopt};
-  const auto run_time = subject.fields.number("simulated.app_s");
+  const auto run_time = subject.fields.number(subject.origin == Origin::run ? "simulated.app_s" : "run_s");
   page.tiles.push_back(
       {unit == Unit::seconds ? "Time lost" : "Load lost", show(figures.time_lost(), unit),
        run_time ? fmt::format("in a run of {}", show(*run_time, Unit::seconds)) : "in this region"});

@@ -18,7 +18,7 @@ void read_beside(Subject& subject, const fs::path& file) try {
   for (const Json& region : document.value("regions", Json::array())) {
     subject.regions.emplace(region.at("name").get<std::string>(), Fields(region));
   }
-  for (const char* key : {"schema", "notes", "regions", "segments", "host"}) {
+  for (const char* key : {"schema", "notes", "regions", "host"}) {
     document.erase(key);
   }
   subject.fields = Fields(document);
