@@ -11,7 +11,7 @@ namespace wavescale::probe {
 namespace {
 
 /// An automatic region with less than this share of every rank's time is counted under "other".
-constexpr double negligible_share = 1e-4;
+constexpr double negligible_share = 1e-3;
 /// Against the collective that the most time leads up to.
 constexpr double minor_loop_share = 0.01;
 /// Keeps the messages of the merge small, however much the ranks differ.
@@ -162,10 +162,15 @@ Task<bool> ArchiveWriter::append(Comm& comm, Effort& effort, bool finished, std:
   }
   message = co_await broadcast(comm, std::move(message));
   const Plan plan = Plan::decoded(message);
+  const std::size_t steps = plan.step_cells.size();
+  if (steps == 0) {
+    co_return false;
+  }
   const std::vector<double> rows = make_rows(effort, plan);
+  const bool in_turns = !effort.tick_ends().empty();
+  ticks_per_step_ = in_turns ? std::ranges::min(plan.step_cells) : 1;
   effort.drop(std::reduce(plan.step_cells.begin(), plan.step_cells.end()));
 
-  const std::size_t steps = plan.step_cells.size();
   const ParallelJob job(plan.names, static_cast<std::size_t>(comm.size()), steps, options_.codec,
                         std::move(file));
   co_await appender_.append(comm, job, RankRows(rows.data(), steps));
@@ -237,7 +242,7 @@ ArchiveWriter::Plan ArchiveWriter::make_plan(Effort& effort, Extent extent, cons
     plan.names.push_back(region.name);
     if (is_work(region.kind)) {
       for (const std::string& event : options_.hardware_events) {
-        plan.names.push_back(fmt::format("{}{} in {}", counter_prefix, event, region.name));
+        plan.names.push_back(fmt::format("{} {} in {}", counter_prefix, event, region.name));
       }
     }
   }
@@ -252,13 +257,16 @@ void ArchiveWriter::choose_steps(Effort& effort, Extent extent, Plan& plan) {
                        seconds_by_cell(effort, extent.cells));
     if (extent.is_last) {
       steps.back() += extent.cells - std::reduce(steps.begin(), steps.end());
-    } else if (steps.size() > 1 && steps.back() < steps[steps.size() - 2]) {
-      steps.pop_back();  // an unfinished turn waits for the next segment
+    } else {
+      steps.pop_back();  // it may be unfinished, and waits for the next segment
     }
   }
-  // The rows take no more memory than the ledger may.
+  if (steps.empty()) {
+    return;
+  }
+  // The encoder needs several times the memory of its rows.
   const std::size_t most_steps =
-      std::max<std::size_t>(options_.memory_bytes / sizeof(double) / plan.names.size(), 1);
+      std::max<std::size_t>(options_.memory_bytes / 4 / sizeof(double) / plan.names.size(), 1);
   const std::size_t together = divide_up(steps.size(), most_steps);
   plan.step_cells.resize(divide_up(steps.size(), together));
   for (std::size_t step = 0; step < steps.size(); ++step) {

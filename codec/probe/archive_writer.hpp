@@ -35,6 +35,9 @@ class ArchiveWriter {
   /// unfinished rank has ended out of the ledgers, and returns false if there were none.
   Task<bool> append(Comm& comm, Effort& effort, bool finished, std::filesystem::path file);
 
+  /// In the shortest step of the last segment.
+  std::uint64_t ticks_per_step() const { return ticks_per_step_; }
+
   // Known at rank 0.
   const Catalogue& catalogue() const { return catalogue_; }
   std::span<const Stretch> stretches() const { return stretches_; }
@@ -58,6 +61,7 @@ class ArchiveWriter {
   Appender appender_;
   /// This rank's regions that have a name in the archive already.
   std::vector<bool> listed_;
+  std::uint64_t ticks_per_step_ = 1;
   Catalogue catalogue_;
   std::vector<Stretch> stretches_;
 };

@@ -48,12 +48,25 @@ std::string printable(std::string_view text) {
   return trim(kept).empty() ? "unnamed" : std::string(trim(kept));
 }
 
+/// How many of the outermost frames are of functions that are running at both ends.
+std::size_t enclosing_frames(const Location& from, const Location& to) {
+  const auto [from_differs, to_differs] =
+      std::mismatch(from.frames.rbegin(), from.frames.rend(), to.frames.rbegin(), to.frames.rend());
+  const bool two_places_in_one_function = from_differs != from.frames.rend() &&
+                                          to_differs != to.frames.rend() &&
+                                          from_differs->function == to_differs->function;
+  return static_cast<std::size_t>(from_differs - from.frames.rbegin()) + (two_places_in_one_function ? 1 : 0);
+}
+
+/// Work is known by its two places in the enclosing function, and by the path to that. Deeper frames are left
+/// out: a rank at the edge of a domain leaves a halo exchange after another call than its neighbour does, and
+/// goes on to the same work.
 std::string identity_of(const ListedRegion& region) {
   std::string identity = fmt::format("{} {}", static_cast<int>(region.kind), region.name);
   if (region.kind == RegionKind::between) {
+    const std::size_t enclosing = enclosing_frames(region.locations[0], region.locations[1]);
     for (const Location& location : region.locations) {
-      identity += info_of(location.call).name;
-      for (const Frame& frame : location.frames) {
+      for (const Frame& frame : std::span(location.frames).last(enclosing)) {
         identity += frame.function + frame.place;
       }
     }
@@ -64,16 +77,13 @@ std::string identity_of(const ListedRegion& region) {
 }  // namespace
 
 std::string name_of_work(const Location& from, const Location& to) {
-  const auto [from_differs, to_differs] =
-      std::mismatch(from.frames.rbegin(), from.frames.rend(), to.frames.rbegin(), to.frames.rend());
-  const bool two_places_in_one_function = from_differs != from.frames.rend() &&
-                                          to_differs != to.frames.rend() &&
-                                          from_differs->function == to_differs->function;
-  const auto shared =
-      static_cast<std::size_t>(from_differs - from.frames.rbegin()) + (two_places_in_one_function ? 1 : 0);
+  const std::size_t shared = enclosing_frames(from, to);
   const std::string enclosing = shared > 0 ? from.frames[from.frames.size() - shared].function : "";
   const auto end_at = [&](const Location& end) {
     const std::size_t below = end.frames.size() - shared;
+    if (below == 1 && end.frames[0].function == end.frames[0].place) {
+      return fmt::format("{} at {}", info_of(end.call).name, end.frames[0].place);
+    }
     return fmt::format("{}{}",
                        below > 0 ? within(enclosing, end.frames[below - 1].function) : info_of(end.call).name,
                        shared > 0 ? line_of(end.frames[below]) : "");

@@ -33,8 +33,8 @@ class Catalogue {
  public:
   explicit Catalogue(std::size_t automatic_regions) : room_for_automatic_(automatic_regions) {}
 
-  /// The number of the region with this key, which is listed if it is new and there is room. Keys that differ
-  /// only where the source does not, as in an unrolled loop, are one region.
+  /// The number of the region with this key, which is listed if it is new and there is room. Keys for the
+  /// same stretch of source, as from an unrolled loop, are one region.
   std::optional<std::size_t> admit(std::string_view key);
 
   std::span<const ListedRegion> regions() const { return regions_; }

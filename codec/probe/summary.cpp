@@ -80,10 +80,12 @@ std::vector<std::string> Summary::notes() const {
                     describe_steps(step_source, *options)));
   }
   if (const auto merged = std::ranges::max(writer->stretches(), {}, &Stretch::merged).merged; merged > 1) {
-    notes.push_back(fmt::format(
-        "to stay within {}, up to {} steps were merged into one, which hides imbalance that changes faster; "
-        "raise --memory or set --flush-every",
-        format_quantity(static_cast<double>(options->memory_bytes), Dimension::size), format_count(merged)));
+    notes.push_back(
+        fmt::format("to stay within {}, up to {} {} were merged into one step, which hides imbalance that "
+                    "changes faster; "
+                    "raise --memory or set --flush-every",
+                    format_quantity(static_cast<double>(options->memory_bytes), Dimension::size),
+                    format_count(merged), step_source == StepSource::collectives ? "collectives" : "steps"));
   }
   if (writer->catalogue().turned_any_away()) {
     notes.emplace_back(R"(some regions found no room and are counted under "other"; --regions makes more)");

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <memory>
+#include <ranges>
 #include <utility>
 
 #include <fmt/format.h>
@@ -10,6 +11,7 @@
 #include <wavescale/base/units.hpp>
 #include <wavescale/cli/archive_common.hpp>
 #include <wavescale/cli/commands.hpp>
+#include <wavescale/load/region_names.hpp>
 
 namespace wavescale::cli {
 namespace {
@@ -20,6 +22,8 @@ constexpr std::int64_t max_top = 100000;
 /// Runs of ranks that are listed for a class.
 constexpr std::size_t runs_in_text = 4;
 constexpr std::size_t runs_in_json = 1024;
+constexpr std::size_t regions_in_table = 12;
+constexpr std::size_t regions_in_detail = 5;
 
 struct AnalyzeArguments : ArchiveOptions {
   std::string file;
@@ -80,17 +84,21 @@ std::string show(const Interval& run) {
   return run.size() == 1 ? fmt::format("{}", run.begin) : fmt::format("{}:{}", run.begin, run.end);
 }
 
-void print_ranking(std::span<const RegionAnalysis> regions) {
-  std::size_t width = std::string_view("region").size();
-  for (const RegionAnalysis& region : regions) {
-    width = std::max(width, region.name.size());
+/// The names come last, since those of a recording are long.
+void print_ranking(std::string_view title, std::span<const RegionAnalysis> regions) {
+  if (regions.empty()) {
+    return;
   }
-  fmt::print("\n{:{}} {:>12} {:>12} {:>13} {:>13}\n", "region", width, "time lost", "total", "load balance",
-             "step by step");
-  for (const RegionAnalysis& region : regions) {
+  fmt::print("\n{:>12} {:>12} {:>13} {:>13}  {}\n",
+             is_work_region(regions[0].name) ? "time lost" : "max - mean", "total", "load balance",
+             "step by step", title);
+  for (const RegionAnalysis& region : regions.first(std::min(regions.size(), regions_in_table))) {
     const Figures& figures = region.figures;
-    fmt::print("{:{}} {:>12.5g} {:>12.5g} {:>13.3f} {:>13.3f}\n", region.name, width, figures.time_lost(),
-               figures.total(), figures.load_balance(), figures.step_load_balance());
+    fmt::print("{:>12.5g} {:>12.5g} {:>13.3f} {:>13.3f}  {}\n", figures.time_lost(), figures.total(),
+               figures.load_balance(), figures.step_load_balance(), region.name);
+  }
+  if (regions.size() > regions_in_table) {
+    fmt::print("{:55}and {} more, which --json lists\n", "", regions.size() - regions_in_table);
   }
 }
 
@@ -140,9 +148,13 @@ Exit analyze_file(const AnalyzeArguments& arguments) {
   }
   options.top = static_cast<std::size_t>(arguments.top.value_or(options.top));
   const Archive archive = Archive::open(arguments.file);
-  const auto regions =
-      arguments.region ? std::vector{analyze_region(archive, archive.find_region(*arguments.region), options)}
-                       : analyze(archive, options);
+  auto regions = arguments.region
+                     ? std::vector{analyze_region(archive, archive.find_region(*arguments.region), options)}
+                     : analyze(archive, options);
+  // The ranks with the most time in MPI are those that wait, so it must not pass for load.
+  const auto not_work = std::ranges::stable_partition(regions, is_work_region, &RegionAnalysis::name);
+  const auto counters = std::ranges::stable_partition(
+      not_work, [](const RegionAnalysis& region) { return region.name.starts_with(mpi_prefix); });
   if (arguments.json) {
     Json json = archive_json(archive);
     for (const RegionAnalysis& region : regions) {
@@ -154,8 +166,12 @@ Exit analyze_file(const AnalyzeArguments& arguments) {
   const Settings& settings = archive.settings();
   fmt::print("{}: {}, {}\n", arguments.file, describe_shape(archive.ranks(), archive.steps()),
              describe_codec(settings));
-  print_ranking(regions);
-  std::ranges::for_each(regions, print_findings);
+  const std::span work(regions.begin(), not_work.begin());
+  print_ranking("region", work);
+  print_ranking("inside MPI", {not_work.begin(), counters.begin()});
+  print_ranking("counter", counters);
+  std::ranges::for_each((work.empty() ? regions : work) | std::views::take(regions_in_detail),
+                        print_findings);
   if (settings.bound.kind != Bound::Kind::lossless) {
     fmt::print("\nFigures without ± are exact; with it, the worst case that the archive's bound allows.{}\n",
                settings.step_summary ? "" : "\nA step summary makes those for steps and phases exact.");

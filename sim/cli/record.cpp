@@ -167,7 +167,8 @@ Exit record(RecordArguments& arguments) {
       setenv(options[index].variable().c_str(), text ? text->c_str() : "1", 1);
     }
   }
-  probe::parse_options(probe::options_in_environment(), &probe::OptionInfo::flag);
+  const fs::path out = probe::parse_options(probe::options_in_environment(), &probe::OptionInfo::flag).out;
+  setenv("WAVESCALE_OUT", fs::absolute(out).c_str(), 1);  // a script may change its folder
 
   const fs::path program = find_program(arguments.command.front());
   const fs::path probe = find_probe(choose_mpi(program, arguments.mpi));

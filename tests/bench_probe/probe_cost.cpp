@@ -5,7 +5,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include <wavescale/base/error.hpp>
 #include <wavescale/base/files.hpp>
 #include <wavescale/base/text.hpp>
 
@@ -16,19 +15,12 @@ using namespace wavescale::test;
 
 namespace {
 
-std::string output_of(const Outcome& outcome) {
-  if (outcome.status != 0) {
-    throw Error("a command failed: {}{}", outcome.out, outcome.err);
-  }
-  return outcome.out;
-}
-
 using CallTimes = std::array<double, 3>;
 
 CallTimes time_calls(const ScratchDir& folder, std::string_view mpi, std::string_view record) {
   CallTimes best{1e9, 1e9, 1e9};
   for (int repeat = 0; repeat < 3; ++repeat) {
-    const std::string out = output_of(shell(folder, fmt::format("{} {} ./app", mpirun(mpi, 1), record)));
+    const std::string out = succeed(shell(folder, fmt::format("{} {} ./app", mpirun(mpi, 1), record))).out;
     std::ranges::transform(best, split_words(out), best.begin(), [](double so_far, std::string_view printed) {
       return std::min(so_far, parse_number<double>(printed).value());
     });
@@ -41,7 +33,7 @@ void print_cost_of_calls() {
   fmt::print("| MPI | options | Sendrecv | Isend, Wait | Allreduce |\n| --- | --- | --- | --- | --- |\n");
   for (const std::string_view mpi : {"openmpi", "mpich"}) {
     const ScratchDir folder;
-    output_of(compile(folder, fmt::format("mpicc.{}", mpi), "calls.c"));
+    succeed(compile(folder, fmt::format("mpicc.{}", mpi), "calls.c"));
     const CallTimes plain = time_calls(folder, mpi, "");
     for (const std::string_view options : {"", "--steps 1ms", "--clock cpu", "--trace"}) {
       CallTimes added = time_calls(folder, mpi, fmt::format("wavescale record {} --", options));
@@ -61,8 +53,9 @@ struct MeltTimes {
 void time_melt(const ScratchDir& folder, int ranks, std::string_view record, MeltTimes& best) {
   const auto began = std::chrono::steady_clock::now();
   const std::string out =
-      output_of(shell(folder, fmt::format("{} {} lmp -log none -in /usr/share/lammps/examples/melt/in.melt",
-                                          mpirun("openmpi", ranks), record)));
+      succeed(shell(folder, fmt::format("{} {} lmp -log none -in /usr/share/lammps/examples/melt/in.melt",
+                                        mpirun("openmpi", ranks), record)))
+          .out;
   best.job =
       std::min(best.job, std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count());
   const auto words = split_words(std::string_view(out).substr(out.find("Loop time of")));

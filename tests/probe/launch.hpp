@@ -6,9 +6,18 @@
 
 #include <fmt/core.h>
 
+#include <wavescale/base/error.hpp>
 #include <wavescale/support/shell.hpp>
 
 namespace wavescale::test {
+
+/// Throws Error, with what the command printed, unless it ended well.
+inline Outcome succeed(Outcome outcome) {
+  if (outcome.status != 0) {
+    throw Error("a command ended with status {}:\n{}{}", outcome.status, outcome.out, outcome.err);
+  }
+  return outcome;
+}
 
 /// The start of a command line. `mpi` is "openmpi" or "mpich".
 inline std::string mpirun(std::string_view mpi, int ranks) {
@@ -23,6 +32,11 @@ inline std::string mpirun(std::string_view mpi, int ranks) {
 inline std::string flags_of(std::string_view package) {
   return fmt::format("$(PKG_CONFIG_PATH='{}' pkg-config --cflags --libs {})",
                      (build_dir() / "probe").string(), package);
+}
+
+/// For programs/sleeps.F90.
+inline std::string fortran_flags(int binding, std::string_view usleep = "usleep") {
+  return fmt::format(R"(-DBINDING={} '-DUSLEEP="{}"')", binding, usleep);
 }
 
 /// Makes ./app from one of tests/probe/programs.

@@ -17,12 +17,6 @@ using Catch::Contains;
 
 namespace {
 
-Outcome succeed(const Outcome& outcome) {
-  INFO(outcome.out << outcome.err);
-  REQUIRE(outcome.status == 0);
-  return outcome;
-}
-
 const RegionInfo& heaviest_work(const Archive& archive) {
   return *std::ranges::max_element(archive.regions(), {}, [](const RegionInfo& region) {
     return is_work_region(region.name) ? region.figures.total() : 0;
@@ -62,10 +56,6 @@ void check_sleeps(const ScratchDir& folder, const Outcome& run, std::string_view
     close += excess < bound + noise ? 1 : 0;
   }
   CHECK(close >= recorded.size() * 3 / 4);
-}
-
-std::string fortran_flags(int binding, std::string_view usleep = "usleep") {
-  return fmt::format(R"(-DBINDING={} '-DUSLEEP="{}"')", binding, usleep);
 }
 
 /// programs/cases.c, under Open MPI unless told.
@@ -174,6 +164,23 @@ TEST_CASE("a flush cannot deadlock ranks that are out of step") {
   check_cells(cells, 1, 5);
 }
 
+TEST_CASE("flushing changes neither the turns of a loop nor the sum over windows") {
+  const ScratchDir folder;
+  succeed(compile(folder, "mpicc.openmpi", "sleeps.c"));
+  const auto record = [&](std::string_view options) {
+    return succeed(shell(folder, fmt::format("{} wavescale record --out out --lossless {} -- ./app",
+                                             mpirun("openmpi", 3), options)));
+  };
+  check_sleeps(folder, record("--flush-every 3"), "iterate: MPI_Barrier", 1e-4);
+  CHECK(Archive::open(folder / "out/load.wsl").segments() > 2);
+
+  record("--flush-every 2 --steps 5ms");
+  const Archive windows = Archive::open(folder / "out/load.wsl");
+  CHECK(windows.segments() > 2);
+  CHECK(heaviest_work(windows).figures.total() >= 0.144);  // (1 + 2 + 3) ranks x 24 ms
+  CHECK(heaviest_work(windows).figures.max.value <= 5.000001e-3);
+}
+
 TEST_CASE("a killed job leaves the steps that it had flushed") {
   const ScratchDir folder;
   CHECK(record_case(folder, "--out out --flush-every 10", "killed").status != 0);
@@ -206,8 +213,8 @@ TEST_CASE("a long run is merged into fewer steps, with its totals whole") {
   const Outcome run = succeed(record_case(folder, "--out out --memory 64KiB", "long_run", 2));
   CHECK_THAT(run.err, Contains("steps were merged into one"));
   const Archive archive = Archive::open(folder / "out/load.wsl");
-  CHECK(archive.steps() * archive.regions().size() * sizeof(double) <= 65536);
-  CHECK(archive.steps() > 500);
+  CHECK(archive.steps() * archive.regions().size() * sizeof(double) <= 65536 / 4);
+  CHECK(archive.steps() > 100);
   CHECK(archive.regions()[archive.find_region("count: cells")].figures.total() == 300'000);
 }
 
@@ -274,4 +281,47 @@ TEST_CASE("LAMMPS prints the same with the probe, which finds its loaded ranks")
   CHECK_THAT(forces.name, Catch::StartsWith("LAMMPS_NS::Verlet::run: "));
   CHECK(forces.figures.busiest_rank < static_cast<std::size_t>(ranks + 3) / 4);
   CHECK(forces.figures.load_balance() < 0.5);
+  // Rank 0 has a neighbour less, and so other MPI calls around the same work.
+  const Matrix seconds = read_region(folder, forces.name);
+  const std::size_t last = archive.steps() - 1;
+  CHECK((ranks == 3 || std::min(seconds(0, last), seconds(1, last)) > forces.figures.max.value / 100));
+}
+
+TEST_CASE("the matrix workload plays all of a recording's work, and nothing else") {
+  const ScratchDir folder;
+  const auto sample = source_dir() / "configs/samples/lammps-slab/load.wsl";
+  folder.write("run.json", fmt::format(R"({{"workload": {{"kind": "matrix", "file": "{}", "regions": 3}}}})",
+                                       sample.string()));
+  succeed(shell(folder, "wavescale run run.json --out out --set engine=loggp"));
+  const auto work_in = [](const Archive& archive) {
+    double seconds = 0;
+    for (const RegionInfo& region : archive.regions()) {
+      seconds += is_work_region(region.name) ? region.figures.total() : 0;
+    }
+    return seconds;
+  };
+  const Archive measured = Archive::open(sample);
+  const Archive played = Archive::open(folder / "out/load.wsl");
+  REQUIRE(played.regions().size() == 3);
+  CHECK(played.regions()[0].name == heaviest_work(measured).name);
+  CHECK(work_in(played) == Approx(work_in(measured)).epsilon(0.002));
+
+  const std::string analysis =
+      succeed(shell(folder, fmt::format("wavescale analyze '{}'", sample.string()))).out;
+  CHECK(analysis.find("LAMMPS_NS::Verlet::run: ") < analysis.find("mpi: "));
+}
+
+TEST_CASE("PAPI's events are counted for each region of work") {
+  const ScratchDir folder;
+  const Outcome run = succeed(record_case(folder, "--out out --counters perf::TASK-CLOCK", "ragged", 2));
+  if (run.err.find("PAPI cannot count") != std::string::npos ||
+      run.err.find("without PAPI") != std::string::npos) {
+    WARN("this machine allows no counters");
+    return;
+  }
+  // Nanoseconds on the processor, of which a sleep of a millisecond needs a few thousand.
+  const Matrix busy = read_region(folder, "count: perf::TASK-CLOCK in rare");
+  CHECK(busy(0, 2) == 0);
+  CHECK(busy(1, 2) > 100);
+  CHECK(busy(1, 2) < 1e9 * read_region(folder, "rare")(1, 2));
 }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cfenv>
 #include <csignal>
 
@@ -126,7 +127,8 @@ Session::Session(MPI_Comm communicator, ProbeOptions options, std::unique_ptr<Me
       began_at_(now()),
       effort_(this_host(), options_, began_at_),
       flush_interval_(options_.flush_every),
-      next_flush_(options_.flush_every) {
+      next_flush_(options_.flush_every),
+      compared_at_(began_at_) {
   PMPI_Query_thread(&thread_support_);
 }
 
@@ -207,11 +209,33 @@ void Session::on_call(ThreadState& thread, Call call, Caller caller, const Readi
   const SiteId site = effort_.paths().site_of(call, caller);
   effort_.wait(thread.timeline, site, entered, left);
   pay_for_unwinding(thread, left.wall);
-  if (on_world) {
-    const bool in_step = effort_.on_world_collective(site) || effort_.step_source() == StepSource::windows;
-    if (in_step && flush_is_due()) {
-      flush(thread, lock);
-    }
+  if (on_world && effort_.on_world_collective(site) && flush_is_due()) {
+    flush(thread, lock);
+  } else if (on_world && flushes_by_the_clock()) {
+    compare_clocks(thread, lock);
+  }
+}
+
+void Session::compare_clocks(ThreadState& thread, Lock& lock) {
+  if (++collectives_since_comparison_ < comparison_interval_ || output_.failed()) {
+    return;
+  }
+  const double arrived = now();
+  const std::array<double, 2> own{flush_is_due() ? 1.0 : 0.0, arrived - std::exchange(compared_at_, arrived)};
+  std::array<double, 2> most{};
+  lock.unlock();
+  PMPI_Allreduce(own.data(), most.data(), 2, MPI_DOUBLE, MPI_MAX, communicator_);
+  lock.lock();
+  cost_.flush_wait += now() - arrived;
+  resume(thread);
+
+  // A few times between flushes, and at no more than one collective in 32 unless they are that rare.
+  const auto [due, seconds] = most;
+  const double wanted_s = static_cast<double>(options_.flush_every) * options_.window_s / 4;
+  const auto collectives = static_cast<double>(std::exchange(collectives_since_comparison_, 0));
+  comparison_interval_ = static_cast<int>(std::clamp(collectives * wanted_s / (seconds + 1e-9), 1.0, 32.0));
+  if (due > 0) {
+    flush(thread, lock);
   }
 }
 
@@ -228,6 +252,8 @@ void Session::on_pcontrol(ThreadState& thread, int level, Caller caller, const R
     }
   } else if (level < 2) {
     effort_.set_paused(level == 0);
+  } else if (flushes_by_the_clock()) {
+    next_flush_ = 0;
   } else if (!this_host().simulated || options_.flush_every > 0) {
     flush(thread, lock);
   }
@@ -278,8 +304,7 @@ void Session::pay_for_unwinding(ThreadState& thread, double since) {
   }
 }
 
-/// The time since the thread was last accounted for was the probe's.
-void Session::resume(ThreadState& thread) {
+void Session::resume(ThreadState& thread) const {
   const Reading resumed = read();
   thread.left_mpi = resumed.amounts[0] - thread.seconds_since_mpi(thread.timeline.since);
   thread.timeline.since = resumed;
@@ -303,7 +328,7 @@ void Session::flush(ThreadState& thread, Lock& lock) {
     cost_.run = arrived - began_at_;
     write(false, false);
   }
-  flush_interval_ = all_here ? options_.flush_every : 2 * flush_interval_;
+  flush_interval_ = all_here ? options_.flush_every * output_.writer().ticks_per_step() : 2 * flush_interval_;
   next_flush_ = effort_.ticks() + flush_interval_;
   in_meeting_ = false;
   resume(thread);

@@ -43,9 +43,15 @@ class Session {
   /// Ends the thread's region here, and keeps the time of any unwinding out of the next.
   void cut(ThreadState& thread, Call call, Caller caller, const Reading& entered);
   void pay_for_unwinding(ThreadState& thread, double since);
-  void resume(ThreadState& thread);
+  /// The time since the thread was last accounted for was the probe's.
+  void resume(ThreadState& thread) const;
 
   bool flush_is_due() const { return options_.flush_every > 0 && effort_.ticks() >= next_flush_; }
+  bool flushes_by_the_clock() const {
+    return options_.flush_every > 0 && options_.steps == StepSource::windows;
+  }
+  /// A window does not end at the same call on all ranks, so they ask each other at some world collectives.
+  void compare_clocks(ThreadState& thread, Lock& lock);
   void flush(ThreadState& thread, Lock& lock);
   void write(bool finished, bool last);
 
@@ -67,6 +73,9 @@ class Session {
   bool in_meeting_ = false;
   std::uint64_t flush_interval_;
   std::uint64_t next_flush_;
+  double compared_at_;
+  int comparison_interval_ = 1;
+  int collectives_since_comparison_ = 0;
   std::optional<double> seconds_a_call_;
 };
 

@@ -50,7 +50,7 @@ class TracedCall {
     keep_statuses(handles_.size(), last_of(requests, rest...));
   }
   void keep_message(Buffer /*buffer*/, Count /*count*/, Type /*type*/, const MPI_Message* message,
-                    const void* /*status_or_request*/) {
+                    const auto* /*status_or_request*/) {
     message_ = message ? *message : MPI_Message{};
   }
   void keep_communicator(const MPI_Comm* communicator) {
