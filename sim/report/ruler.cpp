@@ -12,6 +12,7 @@ constexpr double ticks_wanted = 7;
 constexpr std::size_t most_settings = 24;
 /// Shares of an axis's length.
 constexpr double margin = 0.03;
+constexpr double overhang = 0.02;
 constexpr double letter_width = 0.017;
 constexpr std::size_t longest_category = 32;
 
@@ -84,8 +85,11 @@ double Ruler::fraction(double value) const {
 }
 
 Ruler round_ruler(std::span<const double> values, Unit unit, bool log) {
-  const std::vector<double> marks = marks_over(range_of(values, log), unit, log);
-  Ruler ruler{{marks.front(), marks.back()}, log};
+  const Range range = range_of(values, log);
+  // A value just past a tick, as an error just under its bound is, should not cost a whole decade.
+  const double slack = log ? std::pow(range.high, overhang) / std::pow(range.low, overhang) : 1;
+  const std::vector<double> marks = marks_over({range.low * slack, range.high / slack}, unit, log);
+  Ruler ruler{{std::min(marks.front(), range.low), std::max(marks.back(), range.high)}, log};
   for (const double mark : marks) {
     ruler.ticks.push_back({mark, show(mark, unit, typed_digits)});
   }

@@ -23,7 +23,7 @@ struct Ruler {
   double fraction(double value) const;
 };
 
-/// Ends on round numbers. The values are finite, and positive if `log`.
+/// Ends on or near round numbers. The values are finite, and positive if `log`.
 Ruler round_ruler(std::span<const double> values, Unit unit, bool log);
 /// Hugs the values, and puts its ticks on them where they are a few settings such as 512, 1,024 and 2,048.
 Ruler tight_ruler(std::span<const double> values, Unit unit, bool log);

@@ -24,10 +24,11 @@ constexpr double bar_height = 18;
 constexpr std::string_view style =
     "svg{font:12px system-ui,sans-serif}text{fill:#59636e}.back{fill:#fff}"
     ".title{font-size:15px;font-weight:600}.title,.ink{fill:#1f2328}.grid{stroke:#e6e9ed}"
-    ".guide{stroke:#818b98;stroke-dasharray:4 3}.end{text-anchor:end}.mid{text-anchor:middle}"
+    ".whisker{stroke:#1f2328}.guide{stroke:#818b98;stroke-dasharray:4 "
+    "3}.end{text-anchor:end}.mid{text-anchor:middle}"
     ".line{fill:none;stroke-width:2;stroke-linejoin:round}.fit{fill:none;stroke-width:6;opacity:.2}"
     "@media(prefers-color-scheme:dark){text{fill:#9ba4ae}.back{fill:#0d1117}.title,.ink{fill:#e6edf3}"
-    ".grid{stroke:#262c36}.fit{opacity:.3}}";
+    ".whisker{stroke:#e6edf3}.grid{stroke:#262c36}.fit{opacity:.3}}";
 
 double width_of(std::string_view text) {
   return letter_width * static_cast<double>(count_letters(text));
@@ -151,7 +152,7 @@ class Figure {
       if (const double x = across(ruler, guide.value); std::isfinite(x)) {
         add(R"(<path class="guide" d="M{:.1f} {:.1f}V{:.1f}"/>)", x, down_.low, down_.high);
         const bool on_right = ruler.fraction(guide.value) > 0.7;
-        text(on_right ? x - 5 : x + 5, down_.low + 13, on_right ? "end" : "", guide.label);
+        text(on_right ? x - 5 : x + 5, down_.low - 3, on_right ? "end" : "", guide.label);
       }
     }
     used_ += 2 * line_height + (slanted ? 0.7 * widest(ruler) : 2);
@@ -169,7 +170,7 @@ class Figure {
     for (const Guide& guide : chart_->y.guides) {
       if (const double y = up(guide.value); std::isfinite(y)) {
         add(R"(<path class="guide" d="M{:.1f} {:.1f}H{:.1f}"/>)", across_.low, y, across_.high);
-        text(across_.low + 5, y - 5, "", guide.label);
+        text(across_.low + 5, y < down_.low + 16 ? y + 14 : y - 5, "", guide.label);
       }
     }
   }
@@ -232,7 +233,7 @@ class Figure {
         bar_height - 2, zero);
     const Range spread = point.spread.value_or(Range{point.y, point.y});
     if (point.spread) {
-      add(R"(<path stroke="#818b98" d="M{:.1f} {:.1f}v8m0-4H{:.1f}m0-4v8"/>)", across(plot_.y, spread.low),
+      add(R"(<path class="whisker" d="M{:.1f} {:.1f}v8m0-4H{:.1f}m0-4v8"/>)", across(plot_.y, spread.low),
           top + 5, across(plot_.y, spread.high));
     }
     text(std::max(zero, across(plot_.y, spread.high)) + 6, top + 13, "ink", show(point.y, chart_->y.unit));

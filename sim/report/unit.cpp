@@ -20,7 +20,7 @@ double rounded(double value, int digits) {
 
 std::string show_number(double value, int digits) {
   const double size = std::abs(value);
-  if (size >= 1e15 || (size < 1e-4 && size > 0)) {
+  if (size >= 1e15 || (rounded(size, digits) < 1e-4 && size > 0)) {
     const std::string text = fmt::format("{:.{}e}", value, digits - 1);
     const std::size_t mark = text.find('e');
     return fmt::format("{}e{}", std::stod(text.substr(0, mark)), std::stoi(text.substr(mark + 1)));

@@ -50,18 +50,19 @@ void measure(const test::ScratchDir& folder, const std::filesystem::path& source
 
 int main(int argc, char** argv) try {
   const test::ScratchDir folder;
-  std::vector<std::filesystem::path> sources(argv + 1, argv + argc);
-  if (sources.empty()) {
+  fmt::print(
+      "\n| source | CPU s to make | peak memory | page | s to open | CPU s to open |\n"
+      "| --- | --- | --- | --- | --- | --- |\n");
+  for (const char* source : std::span(argv + 1, argv + argc)) {
+    measure(folder, source);
+  }
+  if (argc == 1) {
     write_noise(folder / "noise.npy");
     test::json_of(folder, "wavescale compress noise.npy noise.wsl --nrmse 0.001");
+    measure(folder, folder / "noise.wsl");
     test::json_of(folder, fmt::format("wavescale run '{}' --out amr --set contention=false",
                                       (test::source_dir() / "configs/runs/amr-million.json").string()));
-    sources = {folder / "noise.wsl", folder / "amr"};
-  }
-  fmt::print(
-      "\n| source | CPU s to make | peak memory | page | s to open |\n| --- | --- | --- | --- | --- |\n");
-  for (const std::filesystem::path& source : sources) {
-    measure(folder, source);
+    measure(folder, folder / "amr");
   }
   fmt::print("\nTargets: under 10 MB, and open in 2 s.\n");
 } catch (const std::exception& error) {

@@ -99,9 +99,8 @@ std::string where(const RegionAnalysis& region) {
   const std::size_t heavy = count_ranks(region.heavy_ranks);
   std::string ranks = fmt::format("worst on rank {}", region.figures.busiest_rank);
   if (lasting_share(region.figures) < most_of_it) {
-    ranks = region.figures.load_balance() < 1 / marked_excess
-                ? fmt::format("on changing ranks, most on rank {}", region.figures.busiest_rank)
-                : "on changing ranks";
+    ranks = region.figures.load_balance() < 1 / marked_excess ? fmt::format("on changing ranks, {}", ranks)
+                                                              : "on changing ranks";
   } else if (region.heavy_ranks.size() == 1) {
     ranks = fmt::format("on rank{} {}", heavy == 1 ? "" : "s", span_of(region.heavy_ranks.front()));
   }

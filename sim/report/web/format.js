@@ -11,7 +11,7 @@ export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 /** @type {(value: number, digits: number) => string} */
 function showNumber(value, digits) {
   const size = Math.abs(value);
-  if (size >= 1e15 || (size < 1e-4 && size > 0)) {
+  if (size >= 1e15 || (Number(size.toPrecision(digits)) < 1e-4 && size > 0)) {
     return value.toExponential(digits - 1).replace(/\.?0*e\+?/, "e");
   }
   const shown = size >= 10 ** (digits - 1) ? Math.round(size) : Number(size.toPrecision(digits));

@@ -31,24 +31,25 @@ const MEANINGS = {
  */
 function cellAxis(label, view) {
   const style = axisStyle(label);
+  // A tick lies in the middle of its cell.
+  const setEnds = (/** @type {import("chart.js").Scale} */ scale) => {
+    [scale.min, scale.max] = view().map((end) => end - 0.5);
+  };
   return {
     ...style,
     type: /** @type {const} */ ("linear"),
-    // A tick lies in the middle of its cell.
-    afterDataLimits(/** @type {import("chart.js").Scale} */ scale) {
-      [scale.min, scale.max] = view().map((end) => end - 0.5);
-    },
+    afterDataLimits: setEnds,
     afterBuildTicks(/** @type {import("chart.js").Scale} */ scale) {
+      // Chart.js has widened the axis to round ticks.
+      setEnds(scale);
       scale.ticks = scale.ticks.filter(
         ({ value }) => value > scale.min && value < scale.max && Number.isInteger(value),
       );
     },
-    bounds: /** @type {const} */ ("data"),
     grid: { ...style.grid, drawOnChartArea: false },
     ticks: {
       ...style.ticks,
       precision: 0,
-      includeBounds: false,
       maxRotation: 0,
       callback: (/** @type {unknown} */ value) => String(value),
     },

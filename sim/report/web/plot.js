@@ -67,7 +67,7 @@ function barChart(plot) {
     },
     options: {
       indexAxis: "y",
-      layout: { padding: { right: 60 } },
+      layout: { padding: { right: 60, top: plot.y.guides.length > 0 ? 16 : 0 } },
       scales: {
         x: scaleOf(plot.y),
         y: { ...categories, ticks: { color: () => themeColour("ink"), autoSkip: false } },
@@ -111,6 +111,7 @@ function lineChart(plot) {
       })),
     },
     options: {
+      layout: { padding: { top: plot.x.guides.length > 0 ? 8 : 0 } },
       interaction: { mode: "nearest", axis: isCurves ? "x" : "xy", intersect: false },
       scales: { x: scaleOf(plot.x), y: scaleOf(plot.y) },
       plugins: {

@@ -41,7 +41,7 @@ function drawGuides({ ctx, chartArea: { left, right, top, bottom }, scales }, gu
     strokeThrough(ctx, themeColour("muted"), [start, end]);
     const flipped = upright && at > (left + 2 * right) / 3;
     ctx.textAlign = flipped ? "right" : "left";
-    ctx.fillText(label, start[0] + (flipped ? -5 : 5), start[1] + (upright ? 10 : -8));
+    ctx.fillText(label, start[0] + (flipped ? -5 : 5), start[1] + (!upright && at < top + 16 ? 9 : -7));
   }
   ctx.restore();
 }
