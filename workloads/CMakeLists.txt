@@ -1,3 +1,4 @@
+add_subdirectory(microbench)
 add_subdirectory(options)
 
 wavescale_module(workloads

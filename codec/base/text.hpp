@@ -17,6 +17,9 @@ std::string_view trim(std::string_view text);
 /// The pieces between separators, empty ones included.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
+/// At LF, or at CR in a text that has no LF. A line may end in a CR.
+std::vector<std::string_view> split_lines(std::string_view text);
+
 /// The pieces between runs of white space.
 std::vector<std::string_view> split_words(std::string_view text);
 

@@ -1,9 +1,8 @@
 #include <bit>
 #include <set>
 
-#include <unistd.h>
-
 #include <wavescale/base/error.hpp>
+#include <wavescale/base/memory.hpp>
 #include <wavescale/base/units.hpp>
 #include <wavescale/load/layout.hpp>
 
@@ -37,9 +36,9 @@ void check_shape(std::size_t ranks, std::size_t steps) {
 
 void check_memory(std::size_t ranks, std::size_t steps) {
   const auto needed = static_cast<double>(ranks * steps * sizeof(double));
-  const auto memory = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  if (needed > memory) {
-    throw InputError("{} ranks by {} steps need {} of memory at once, and this machine has {}", ranks, steps,
+  // Asking the system takes as long as decoding a small tile.
+  if (const double memory = needed > 1e7 ? available_memory_bytes() : needed; needed > memory) {
+    throw InputError("{} ranks by {} steps need {} of memory at once, and {} is available", ranks, steps,
                      format_quantity(needed, Dimension::size), format_quantity(memory, Dimension::size));
   }
 }

@@ -53,7 +53,7 @@ struct Layout {
 /// Throws InputError if the shape is empty or past the limits above.
 void check_shape(std::size_t ranks, std::size_t steps);
 
-/// Throws InputError if so many values are more than this machine's memory.
+/// Throws InputError if so many values do not fit in the available memory.
 void check_memory(std::size_t ranks, std::size_t steps);
 
 /// Throws InputError if the names are missing, repeated or past the limits above.

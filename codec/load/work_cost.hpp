@@ -23,6 +23,11 @@ struct WorkCost {
   WorkCost slowed(double factor) const { return {scan_s * factor, transform_s * factor, symbol_s * factor}; }
 };
 
+/// Each of these has costs of its own: a preset of the default scheme, or "ezw".
+inline std::string_view coder_name(const Settings& settings) {
+  return settings.scheme == Scheme::ezw ? name_of(settings.scheme) : name_of(settings.preset);
+}
+
 /// The costs on the reference core, as `./dev bench work` fits them. docs/archives.md has the method and the
 /// hardware.
 constexpr WorkCost reference_cost(const Settings& settings) {

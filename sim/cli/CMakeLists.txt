@@ -1,11 +1,12 @@
 find_package(CLI11 REQUIRED)
 
-wavescale_module(cli command.cpp run_arguments.cpp PUBLIC wavescale::study PRIVATE CLI11::CLI11 wavescale::report)
+wavescale_module(cli calibration_output.cpp command.cpp run_arguments.cpp
+  PUBLIC wavescale::calibration wavescale::study PRIVATE CLI11::CLI11 wavescale::report)
 set_property(SOURCE command.cpp PROPERTY COMPILE_DEFINITIONS WAVESCALE_VERSION="${PROJECT_VERSION}")
 
 add_executable(wavescale main.cpp machine_arguments.cpp platform.cpp replay.cpp run.cpp)
 target_sources(wavescale PRIVATE analyze.cpp archive_common.cpp compress.cpp decompress.cpp info.cpp verify.cpp)
-target_sources(wavescale PRIVATE record.cpp report.cpp sweep.cpp trace.cpp)
+target_sources(wavescale PRIVATE calibrate.cpp record.cpp report.cpp sweep.cpp trace.cpp)
 target_link_libraries(wavescale PRIVATE wavescale::analysis wavescale::cli wavescale::report wavescale::simulate
                                         wavescale::sweep wavescale::trace)
 
@@ -17,5 +18,8 @@ target_link_libraries(wavescale-smpi PRIVATE wavescale::cli wavescale::smpi)
 if(TARGET wavescale::mpi_comm)
   add_executable(wavescale-mpi mpi_main.cpp)
   target_link_libraries(wavescale-mpi PRIVATE wavescale::cli wavescale::mpi_comm)
+  add_executable(wavescale-calibrate calibrate_main.cpp)
+  target_link_libraries(wavescale-calibrate PRIVATE wavescale::cli wavescale::mpi_comm)
+  add_dependencies(wavescale wavescale-calibrate)
 endif()
 target_link_libraries(wavescale PRIVATE wavescale::probe)

@@ -7,6 +7,7 @@ int main(int argc, char** argv) {
       .summary = "A simulation and replay testbed for load balance in MPI programs",
       .subcommands = {run_command(), sweep_command(), compress_command(), decompress_command(),
                       info_command(), verify_command(), analyze_command(), report_command(),
-                      platform_command(), record_command(), trace_command(), replay_command()}};
+                      platform_command(), record_command(), trace_command(), replay_command(),
+                      calibrate_command()}};
   return dispatch(program, argc, argv);
 }

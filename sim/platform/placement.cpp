@@ -16,7 +16,7 @@ std::vector<int> read_node_list(const std::filesystem::path& file) {
   const std::string text = read_text(file);
   std::vector<int> nodes;
   std::size_t line_number = 0;
-  for (const std::string_view line : split(text, text.find('\n') == std::string::npos ? '\r' : '\n')) {
+  for (const std::string_view line : split_lines(text)) {
     ++line_number;
     const std::string_view entry = trim(line.substr(0, line.find('#')));
     if (entry.empty() || (nodes.empty() && entry.find_first_of("0123456789") == std::string_view::npos)) {

@@ -10,8 +10,7 @@ void raise_to(double& latest, double seconds) {
 }
 
 WorkCost cost_on(const Node& node, const Settings& codec) {
-  const auto measured =
-      node.codec_costs.find(codec.scheme == Scheme::ezw ? name_of(codec.scheme) : name_of(codec.preset));
+  const auto measured = node.codec_costs.find(coder_name(codec));
   const WorkCost cost = measured == node.codec_costs.end() ? reference_cost(codec)
                                                            : std::make_from_tuple<WorkCost>(measured->second);
   return cost.slowed(node.codec_slowdown);

@@ -3,10 +3,9 @@
 
 #include <cstdint>
 
-namespace wavescale {
+#include <wavescale/base/memory.hpp>
 
-/// What a new job can take without swapping or meeting a limit of its process or its control group.
-double available_memory_bytes();
+namespace wavescale {
 
 struct HostUsage {
   double wall_s = 0;

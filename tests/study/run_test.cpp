@@ -91,7 +91,7 @@ TEST_CASE("an unmet expectation gives status 3, and the result") {
       shell(folder, "wavescale run run.json --out out --set expect.regions.stencil.load_balance.min=2");
   CHECK(outcome.status == 3);
   CHECK_THAT(outcome.err, Contains("regions.stencil.load_balance is 0."));
-  CHECK(files_in(folder / "out") == std::vector<std::string>{"load.wsl", "result.json"});
+  CHECK(files_in(folder / "out") == std::vector<std::string>{"load.wsl", "report.html", "result.json"});
 }
 
 TEST_CASE("bad input is refused before anything is made") {
@@ -117,7 +117,7 @@ TEST_CASE("a run that fails or is stopped leaves the earlier result as it was") 
                                  "wavescale run run.json --out out --set ranks=4096 --set steps=20000 & "
                                  "until [ -d out/.partial-$! ]; do sleep 0.01; done; kill $!; wait $!");
   CHECK(shell(folder, command).status == 1);
-  CHECK(files_in(folder / "out") == std::vector<std::string>{"load.wsl", "result.json"});
+  CHECK(files_in(folder / "out") == std::vector<std::string>{"load.wsl", "report.html", "result.json"});
   CHECK(nlohmann::json::parse(read_text(folder / "out/result.json")) == earlier);
 }
 
@@ -128,9 +128,9 @@ TEST_CASE("exact loads stay in their folder, and go with their result") {
   File::for_writing(folder / "in.wsl").write_at(0, compress(regions, {}));
   result_of(folder, R"({"workload": {"kind": "matrix", "file": "in.wsl"}, "keep_exact": true})");
   CHECK(files_in(folder / "out") ==
-        std::vector<std::string>{"exact", "exact/..%2Fup.npy", "load.wsl", "result.json"});
+        std::vector<std::string>{"exact", "exact/..%2Fup.npy", "load.wsl", "report.html", "result.json"});
   result_of(folder, small_amr);
-  CHECK(files_in(folder / "out") == std::vector<std::string>{"load.wsl", "result.json"});
+  CHECK(files_in(folder / "out") == std::vector<std::string>{"load.wsl", "report.html", "result.json"});
 }
 
 TEST_CASE("measured matrices go through a run to the archive of the serial encoder") {

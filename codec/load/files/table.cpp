@@ -32,7 +32,7 @@ struct Line {
 std::vector<Line> filled_lines(std::string_view text) {
   std::vector<Line> lines;
   std::size_t number = 0;
-  for (const std::string_view line : split(text, text.find('\n') == nowhere ? '\r' : '\n')) {
+  for (const std::string_view line : split_lines(text)) {
     ++number;
     if (line.find_first_not_of(" \t\r,;|\"") != nowhere) {
       lines.push_back({line, number});

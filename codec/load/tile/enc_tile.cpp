@@ -44,6 +44,20 @@ Repeats sample_repeats(MatrixView tile) {
   return {repeats.along_steps / seen, repeats.along_ranks / seen};
 }
 
+/// The mean distance of a cell from the one a step before, or from the one a rank before if that is less.
+double sample_roughness(MatrixView tile) {
+  double along_steps = 0;
+  double along_ranks = 0;
+  double seen = 0;
+  for (std::size_t rank = 1; rank < tile.ranks(); rank += tile.ranks() / 8 | 1U) {
+    for (std::size_t step = 1; step < tile.steps(); ++step, ++seen) {
+      along_steps += std::abs(tile(rank, step) - tile(rank, step - 1));
+      along_ranks += std::abs(tile(rank, step) - tile(rank - 1, step));
+    }
+  }
+  return seen > 0 ? std::min(along_steps, along_ranks) / seen : HUGE_VAL;
+}
+
 /// The unit of an even grid on which a few ranks of the tile have an RMSE just under `error`. Both are of
 /// values times the range's gain.
 double rehearse_rounding(MatrixView tile, Range range, double error, Work& work) {
@@ -264,10 +278,11 @@ class TileEncoder {
     return found;
   }
 
-  /// Wavelets can win only where prediction leaves few bits a cell.
+  /// Wavelets can win only where prediction leaves few bits a cell, or should have: under a bound as loose as the
+  /// noise, hardly any residual corrects the predictions, and they can run away.
   void offer_smooth(const Gridded& gridded, Allowance allowance) {
     const double bits = 8 * static_cast<double>(best_.size()) / static_cast<double>(tile_.size());
-    if (bits > (goal_.preset == Preset::best ? 8 : 2.5)) {
+    if (bits > (goal_.preset == Preset::best ? 8 : 2.5) && sample_roughness(finite_) > 2 * typical_error(range_.low)) {
       return;
     }
     ByteWriter out = start(Method::smooth, false);

@@ -1,0 +1,116 @@
+#include <cstring>
+
+#include <nlohmann/json.hpp>
+#include <unistd.h>
+
+#include <wavescale/calibration/netgauge.hpp>
+#include <wavescale/cli/calibration_output.hpp>
+#include <wavescale/cli/commands.hpp>
+#include <wavescale/cli/isolated.hpp>
+#include <wavescale/engine/smpi/smpi.hpp>
+#include <wavescale/study/overrides.hpp>
+#include <wavescale/study/simulate.hpp>
+
+namespace wavescale::cli {
+namespace {
+
+/// One and four peers, which tells a send gap from a receive gap unless one is four times the other.
+constexpr int simulated_nodes = 5;
+
+struct Arguments : CalibrationOutput {
+  std::optional<std::string> netgauge;
+  std::optional<std::string> platform;
+  std::optional<std::string> engine;
+  std::vector<std::string> changes;
+  std::optional<std::int64_t> repeats;
+};
+
+Task<> benchmark_rank(Comm& comm, Measured& at_root) {
+  Measured measured = co_await run_benchmarks(comm, /*repeats=*/1);
+  if (comm.rank() == 0) {
+    at_root = std::move(measured);
+  }
+}
+
+Exit calibrate_simulated(const Arguments& arguments) {
+  Json config{{"platform", *arguments.platform}, {"engine", arguments.engine.value_or("loggp")}};
+  for (const std::string& change : arguments.changes) {
+    apply_override(config, change);
+  }
+  const Options options(config, "", {});
+  Platform platform = read_platform(options.raw("platform", Json()), {}, read_simgrid_xml);
+  const EngineChoice choice =
+      choose_engine(read_engine_request(options), simulated_nodes, 0, 0, std::nullopt);
+  options.check_all_read();
+  platform.node.ranks = 1;
+  const int nodes = std::min({simulated_nodes, platform.topology(simulated_nodes)->nodes(),
+                              platform.node_limit.value_or(simulated_nodes)});
+  const Machine machine(platform, std::max(nodes, 2));
+  Measured measured;
+  simulate(machine, choice, [&](Comm& comm) { return benchmark_rank(comm, measured); });
+  measured.source = fmt::format("simulated on {} by the engine {}", platform.name, name_of(choice.engine));
+  arguments.conclude(measured);
+  return Exit::done;
+}
+
+[[noreturn]] void calibrate_real(const Arguments& arguments) {
+  const std::int64_t repeats = arguments.repeats.value_or(201);
+  if (repeats < 1 || repeats > 1'000'000) {
+    throw InputError("--repeats must be from 1 to 1,000,000");
+  }
+  std::vector<std::string> words{
+      std::filesystem::read_symlink("/proc/self/exe").replace_filename("wavescale-calibrate"),
+      std::to_string(repeats)};
+  if (arguments.out) {
+    words.insert(words.end(), {"--out", *arguments.out});
+  }
+  if (arguments.json) {
+    words.emplace_back("--json");
+  }
+  std::vector<char*> pointers(words.size() + 1);
+  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+  execv(pointers.front(), pointers.data());
+  throw Error("cannot start {}, which is built where MPI is installed: {}", words.front(),
+              std::strerror(errno));
+}
+
+Exit calibrate(const Arguments& arguments) {
+  if (arguments.netgauge && arguments.platform) {
+    throw InputError("give --netgauge or --platform, not both");
+  }
+  if (arguments.platform) {
+    return isolated([&] { return calibrate_simulated(arguments); });
+  }
+  if (arguments.engine || !arguments.changes.empty()) {
+    throw InputError("--engine and --set are for a simulated machine, which --platform names");
+  }
+  if (!arguments.netgauge) {
+    calibrate_real(arguments);
+  }
+  arguments.conclude({.round_trips = read_netgauge(*arguments.netgauge),
+                      .source = fmt::format("Netgauge's table {}",
+                                            std::filesystem::path(*arguments.netgauge).filename().string())});
+  return Exit::done;
+}
+
+}  // namespace
+
+Command calibrate_command() {
+  const auto arguments = std::make_shared<Arguments>();
+  std::vector<Option> options = arguments->options();
+  options.insert(
+      options.begin(),
+      {{"--repeats", &arguments->repeats,
+        "On real MPI: the samples of each time, whose median is taken; 201 by default"},
+       {"--netgauge", &arguments->netgauge, "Read the round trips from Netgauge's loggp table"},
+       {"--platform", &arguments->platform, "Run the benchmarks on this simulated platform"},
+       {"--engine", &arguments->engine, "With --platform: loggp, the default, or smpi"},
+       {"--set", &arguments->changes, "With --platform: change it, as in platform.adjust.latency.add=1us"}});
+  return {.name = "calibrate",
+          .summary = "Measure a network's LogGP parameters, and fit a platform to them",
+          .example = "mpirun -n 2 wavescale calibrate --out mine.json",
+          .options = options,
+          .run = [arguments] { return calibrate(*arguments); }};
+}
+
+}  // namespace wavescale::cli

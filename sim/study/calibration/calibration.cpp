@@ -1,0 +1,110 @@
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include <nlohmann/json.hpp>
+
+#include <wavescale/base/text.hpp>
+#include <wavescale/calibration/calibration.hpp>
+#include <wavescale/calibration/codec_costs.hpp>
+#include <wavescale/calibration/protocol_fit.hpp>
+#include <wavescale/engine/loggp/loggp.hpp>
+#include <wavescale/microbench/parameters.hpp>
+#include <wavescale/platform/machine.hpp>
+
+namespace wavescale {
+namespace {
+
+/// Four digits are more than any measurement holds, and keep the file readable.
+double rounded(double value) {
+  return *parse_number<double>(fmt::format("{:.4g}", value));
+}
+
+Task<> repeat_rows(Comm& comm, std::span<const RoundTrips> rows, std::vector<RoundTrips>& simulated) {
+  for (const RoundTrips& row : rows) {
+    const RoundTrips found = co_await time_round_trips(comm, row, 1);
+    if (comm.rank() == 0) {
+      simulated.push_back(found);
+    }
+  }
+}
+
+}  // namespace
+
+Task<std::vector<RoundTrips>> measure_round_trips(Comm& comm, std::uint64_t eager_limit, int repeats) {
+  // From here on, a sample takes so long that a few are enough.
+  constexpr std::uint64_t long_bytes = 1U << 18U;
+  std::set<std::uint64_t> sizes{eager_limit, eager_limit + 1};
+  for (std::uint64_t bytes = 1; bytes <= largest_probed_bytes; bytes *= 2) {
+    sizes.insert(bytes);
+  }
+  std::vector<RoundTrips> rows;
+  for (const std::uint64_t bytes : sizes) {
+    const RoundTrips row =
+        co_await time_round_trips(comm, {bytes}, bytes < long_bytes ? repeats : 1 + repeats / 16);
+    rows.push_back(row);
+  }
+  co_return rows;
+}
+
+Json fit_platform(std::span<const RoundTrips> rows, std::uint64_t eager_limit, std::string_view name,
+                  std::string_view source) {
+  const std::vector<FittedProtocol> fits = fit_protocols(rows, eager_limit);
+  // The links have the latency of the shortest messages and the bandwidth of the longest.
+  const double latency = std::max(fits.front().latency, 1e-9);
+  const double bandwidth = 1 / fits.back().byte_gap;
+  Json protocols = Json::array();
+  for (const FittedProtocol& fit : fits) {
+    protocols.push_back({{"from", fit.from_bytes},
+                         {"send_overhead", rounded(fit.send_overhead)},
+                         {"receive_overhead", rounded(fit.receive_overhead)},
+                         {"byte_overhead", rounded(fit.byte_overhead)},
+                         {"send_gap", rounded(fit.gap)},
+                         {"latency_factor", rounded(fit.latency / latency)},
+                         {"bandwidth_factor", rounded(1 / (fit.byte_gap * bandwidth))}});
+  }
+  return {{"version", 1},
+          {"name", name},
+          {"description", "Fitted to the round trips between two ranks"},
+          {"topology",
+           {{"kind", "fat_tree"}, {"latency", rounded(latency / 2)}, {"bandwidth", rounded(bandwidth)}}},
+          {"node", {{"ranks", 1}}},
+          {"mpi", {{"eager_limit", eager_limit}, {"protocols", protocols}}},
+          {"sources",
+           {{"topology.latency, topology.bandwidth, mpi", source},
+            {"topology.kind, node.ranks",
+             "assumption: one switch joins all ranks, and each pair is as the one measured"},
+            {"node.core_speed, storage", "not measured: these are the defaults"}}}};
+}
+
+void add_codec_costs(Json& platform) {
+  const std::vector<Matrix> loads = typical_loads();
+  for (const Settings& coder : coders()) {
+    const WorkCost cost = measure_codec_cost(coder, loads, /*repeats=*/3).cost;
+    platform["node"]["codec_costs"][std::string(coder_name(coder))] = {
+        {"scan", rounded(cost.scan_s)},
+        {"transform", rounded(cost.transform_s)},
+        {"symbol", rounded(cost.symbol_s)}};
+  }
+  platform["sources"]["node.codec_costs"] = "measured on the core of rank 0";
+}
+
+std::vector<RoundTrips> simulate_round_trips(const Json& platform, std::span<const RoundTrips> rows) {
+  std::vector<RoundTrips> simulated;
+  simulate_loggp(Machine(read_platform(platform, {}), 2), {},
+                 [&](Comm& comm) { return repeat_rows(comm, rows, simulated); });
+  return simulated;
+}
+
+FitErrors errors_of(std::span<const RoundTrips> simulated, std::span<const RoundTrips> measured) {
+  std::vector<double> errors;
+  for (std::size_t row = 0; row < measured.size(); ++row) {
+    for (const auto trip : {&RoundTrips::single, &RoundTrips::burst, &RoundTrips::spaced}) {
+      errors.push_back(std::abs(simulated[row].*trip / measured[row].*trip - 1));
+    }
+  }
+  std::ranges::sort(errors);
+  return {errors[errors.size() / 2], errors.back()};
+}
+
+}  // namespace wavescale

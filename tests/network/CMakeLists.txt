@@ -1,0 +1,6 @@
+wavescale_test(network calibration_test.cpp critical_path_test.cpp LINK wavescale::analysis wavescale::calibration wavescale::workloads)
+add_dependencies(network_test wavescale)
+
+# Thousands of round trips take minutes where each has to wait for a core.
+add_test(NAME network.real-mpi COMMAND network_test [alone])
+set_tests_properties(network.real-mpi PROPERTIES RUN_SERIAL ON TIMEOUT 600)

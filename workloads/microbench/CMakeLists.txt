@@ -1,0 +1,1 @@
+wavescale_module(microbench parameters.cpp round_trips.cpp PUBLIC wavescale::comm)
