@@ -7,6 +7,7 @@ namespace wavescale::cli {
 // One file defines each.
 Command run_command();
 Command sweep_command();
+Command sensitivity_command();
 Command calibrate_command();
 Command platform_command();
 Command replay_command();

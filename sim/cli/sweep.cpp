@@ -152,7 +152,10 @@ Exit sweep(const Arguments& arguments) {
   }
   const auto jobs = static_cast<std::size_t>(
       arguments.jobs.value_or(shard.launched ? 1 : std::max(std::thread::hardware_concurrency(), 1U)));
-  const std::size_t ran = arguments.merge ? 0 : run_cases(folder, chosen, {jobs, shard, arguments.command()});
+  const auto rerun = [&](const Case& one) {
+    return fmt::format("{} --case {}", arguments.command(), one.id);
+  };
+  const std::size_t ran = arguments.merge ? 0 : run_cases(folder, chosen, {jobs, shard, rerun});
   const Table table = publish_table(folder, [&] { write_report(folder.out, folder.out / report_name); });
   if (others_may_run(folder, table, shard)) {
     return Exit::done;

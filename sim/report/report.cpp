@@ -4,6 +4,7 @@
 #include <wavescale/base/error.hpp>
 #include <wavescale/report/load/load_page.hpp>
 #include <wavescale/report/report.hpp>
+#include <wavescale/report/sensitivity_page.hpp>
 #include <wavescale/report/sweep/sweep_page.hpp>
 
 namespace wavescale {
@@ -16,7 +17,8 @@ struct Study {
   report::Page (*page_of)(const std::filesystem::path& file);
 };
 
-constexpr auto studies = std::to_array<Study>({{"sweep", "results.json", report::sweep_page}});
+constexpr auto studies = std::to_array<Study>({{"sensitivity", "sensitivity.json", report::sensitivity_page},
+                                               {"sweep", "results.json", report::sweep_page}});
 
 }  // namespace
 

@@ -1,4 +1,5 @@
-wavescale_test(network calibration_test.cpp critical_path_test.cpp LINK wavescale::analysis wavescale::calibration wavescale::workloads)
+wavescale_test(network calibration_test.cpp critical_path_test.cpp sensitivity_test.cpp
+  LINK wavescale::calibration wavescale::sensitivity)
 add_dependencies(network_test wavescale)
 
 # Thousands of round trips take minutes where each has to wait for a core.

@@ -45,6 +45,8 @@ TEST_CASE("lists, ranges, keys that move together, exclusions and repeats give t
        "size=As is; size=Big; "},
       {R"("vary": {"platform": ["bgl", "bgp"], "ranks": [1, 2, 3]}, "exclude": [{"platform": "BGP", "ranks": {"min": 2}}, {"ranks": [1.0]}])",
        "platform=bgl, ranks=2; platform=bgl, ranks=3; "},
+      {R"("vary": {"ranks": [1], "steps": [null, 2]}, "exclude": [{"ranks": 1, "steps": null}])",
+       "ranks=1, steps=2; "},
       {R"("repeats": 2)", "seed=1; seed=2; "},
   }));
   CHECK(values_in(sweep_of(entries)) == expected);
@@ -76,6 +78,10 @@ TEST_CASE("a case's config has its values, and none of them without effect") {
   const Json config = sweep.config_of(sweep.cases[0]);
   CHECK(config["platform"].dump() == R"({"base":"bgp","node":{"ranks":4}})");
   CHECK(config["codec"].dump() == R"({"max_error":0.5})");
+
+  const Sweep defaults =
+      sweep_of(R"("vary": {"size": {"variants": [{"name": "the file's", "ranks": null}]}})");
+  CHECK(defaults.config_of(defaults.cases[0])["ranks"].is_null());
 
   const Sweep two_bounds = sweep_of(R"("vary": {"codec.nrmse": [0.1], "codec.passes": [3]})");
   CHECK_THROWS_WITH(two_bounds.config_of(two_bounds.cases[0]), Contains("another bound replaces it"));

@@ -278,11 +278,12 @@ class TileEncoder {
     return found;
   }
 
-  /// Wavelets can win only where prediction leaves few bits a cell, or should have: under a bound as loose as the
-  /// noise, hardly any residual corrects the predictions, and they can run away.
+  /// Wavelets can win only where prediction leaves few bits a cell, or should have: under a bound as loose as
+  /// the noise, hardly any residual corrects the predictions, and they can run away.
   void offer_smooth(const Gridded& gridded, Allowance allowance) {
     const double bits = 8 * static_cast<double>(best_.size()) / static_cast<double>(tile_.size());
-    if (bits > (goal_.preset == Preset::best ? 8 : 2.5) && sample_roughness(finite_) > 2 * typical_error(range_.low)) {
+    if (bits > (goal_.preset == Preset::best ? 8 : 2.5) &&
+        sample_roughness(finite_) > 2 * typical_error(range_.low)) {
       return;
     }
     ByteWriter out = start(Method::smooth, false);

@@ -68,16 +68,23 @@ Json values_of_range(const Options& range) {
 
 Axis read_variants(const Options& entry, const std::string& name) {
   Axis axis{.keys = {name}, .named = true};
-  for (const Options& variant : entry.objects("variants")) {
-    Json point{{name, variant.text("name")}};
-    for (const std::string& key : variant.keys()) {
+  // As they were written, since a null here brings back a default, and Options would pass over it.
+  const Json variants = entry.raw("variants", Json());
+  for (const Json& variant : variants) {
+    if (!variants.is_array() || !variant.contains("name") || !variant["name"].is_string()) {
+      entry.refuse("variants", R"(give a list of objects, each with a "name")");
+    }
+    Json point{{name, variant["name"]}};
+    for (const auto& [key, value] : variant.items()) {
+      if (key == "name") {
+        continue;
+      }
       if (key == name) {
-        variant.refuse(key, "this is the column of the variants' names; call them something else");
+        entry.refuse(
+            "", "a variant sets this key, and it is the column of their names; call that something else");
       }
-      if (key != "name") {
-        point[key] = variant.raw(key, Json());
-      }
-      if (key != "name" && std::ranges::count(axis.keys, key) == 0) {
+      point[key] = value;
+      if (std::ranges::count(axis.keys, key) == 0) {
         axis.keys.push_back(key);
       }
     }

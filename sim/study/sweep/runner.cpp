@@ -133,8 +133,8 @@ class Runner {
       taken_s_ += seconds_since(ended.began);
       forecast_s_ += forecast(ended.index).seconds;
     } else {
-      const Failure failure{end.signal != 0 ? end.cause() : last_line_of(place.log()),
-                            fmt::format("{} --case {}", options_->command, one.id), options_->shard.launch};
+      const Failure failure{end.signal != 0 ? end.cause() : last_line_of(place.log()), options_->rerun(one),
+                            options_->shard.launch};
       fs::remove_all(RunFolder::staging_of(place.path(), end.child));
       place.record(failure);
       outcome = "failed: " + failure.message;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 
@@ -12,8 +13,8 @@ struct RunnerOptions {
   /// How many cases may run at once, memory permitting.
   std::size_t jobs = 1;
   Shard shard;
-  /// Runs the whole sweep; a failure is recorded with it.
-  std::string command;
+  /// The command with which a failure is recorded.
+  std::function<std::string(const Case&)> rerun;
 };
 
 /// Runs those of the cases that are not finished, each in a child process and in this order as far as memory

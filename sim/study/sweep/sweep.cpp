@@ -143,21 +143,23 @@ bool is_among(const Json& value, const Json& wanted) {
                            : nlohmann::json(value) == nlohmann::json(wanted);
 }
 
-/// Returns whether it left any out.
-bool exclude(const Options& rule, const Sweep& sweep, std::span<const Json> combinations,
+/// Returns whether the rule left any out. A null in it stands for a key's default.
+bool exclude(const Json& rule, const Sweep& sweep, std::span<const Json> combinations,
              std::vector<bool>& excluded) {
-  const std::vector<std::string> keys = rule.keys();
-  for (const std::string& key : keys) {
-    if (std::ranges::count(sweep.keys, key) == 0) {
-      rule.refuse(key, "it does not vary; " + suggest(key, sweep.keys));
+  if (!rule.is_object() || rule.empty()) {
+    throw InputError(R"(exclude: give a list of objects, such as [{{"ranks": 512}}])");
+  }
+  for (const auto& entry : rule.items()) {
+    if (std::ranges::count(sweep.keys, entry.key()) == 0) {
+      throw InputError("exclude: {} does not vary; {}", entry.key(), suggest(entry.key(), sweep.keys));
     }
   }
   bool any = false;
   for (std::size_t index = 0; index < combinations.size(); ++index) {
     const auto matches = [&](const std::string& key) {
-      return is_among(combinations[index].value(key, Json()), rule.raw(key, Json()));
+      return !rule.contains(key) || is_among(combinations[index].value(key, Json()), rule[key]);
     };
-    if (!keys.empty() && std::ranges::all_of(keys, matches)) {
+    if (std::ranges::all_of(sweep.keys, matches)) {
       excluded[index] = any = true;
     }
   }
@@ -172,9 +174,9 @@ Json make_quick(Json& file) {
     file["vary"][entry] = vary.raw(entry, Json());
   }
   file["repeats"] = quick.count("repeats", {1, max_sweep_cases}, 1);
-  Json changes = Json::object();
-  for (const Options base = quick.object("base"); const std::string& key : base.keys()) {
-    changes[key] = base.raw(key, Json());
+  Json changes = quick.raw("base", Json::object());
+  if (!changes.is_object()) {
+    quick.refuse("base", "give the keys to change, as an object");
   }
   quick.check_all_read();
   return changes;
@@ -231,9 +233,9 @@ Sweep read_sweep(Json file, const fs::path& folder, bool quick) {
   const std::vector<Json> combinations = combinations_of(axes);
   std::vector<bool> excluded(combinations.size());
   std::size_t number = 0;
-  for (const Options& rule : options.has("exclude") ? options.objects("exclude") : std::vector<Options>()) {
+  for (const Json rules = options.raw("exclude", Json::array()); const Json& rule : rules) {
     if (!exclude(rule, sweep, combinations, excluded) && !quick) {
-      sweep.warnings.push_back(fmt::format("exclude.{} matches no case", number));
+      sweep.warnings.push_back(fmt::format("exclude[{}] matches no case", number));
     }
     ++number;
   }

@@ -2,7 +2,7 @@
 //
 //     const Sweep sweep = load_sweep("scaling.json", /*quick=*/false);
 //     const SweepFolder folder{sweep, forecast_cases(sweep), "out"};
-//     run_cases(folder, cases_of(Shard(), folder.forecasts.cases), {.jobs = 4});
+//     run_cases(folder, cases_of(Shard(), folder.forecasts.cases), {.jobs = 4, .rerun = ...});
 //     const Table table = publish_table(folder);
 #pragma once
 

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include <nlohmann/json.hpp>
+
+#include <wavescale/platform/mpi_costs.hpp>
+#include <wavescale/sensitivity/run_path.hpp>
+
+namespace wavescale {
+
+inline constexpr const char* sensitivity_name = "sensitivity.json";
+
+struct SensitivityRequest {
+  /// A run, and what its files are relative to.
+  Json config;
+  std::filesystem::path folder;
+  Stage stage = Stage::application;
+  /// By default all that the engine can change.
+  std::vector<Parameter> parameters;
+  /// Of each curve, the unchanged run included.
+  int points = 8;
+  std::size_t jobs = 1;
+  std::filesystem::path out;
+  /// That made this request; a failed case is recorded with it.
+  std::string command;
+};
+
+/// Sweeps each parameter alone, adds cases until it knows the latency and the bandwidth that are tolerated,
+/// and finds the critical path. Returns what it writes to sensitivity.json. Throws InputError, or Error if a
+/// case fails.
+Json study_sensitivity(const SensitivityRequest& request);
+
+}  // namespace wavescale
