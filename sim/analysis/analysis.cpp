@@ -95,7 +95,7 @@ class StepSeries {
     const double worst = imbalance(std::ranges::max(phases, {}, imbalance));
     const auto is_bad = [&](const BalancePhase& phase) { return imbalance(phase) >= worst / 2; };
     const auto begin = load_at(std::ranges::find_if(phases, is_bad)->steps.begin);
-    const auto end = load_at(std::find_if(phases.rbegin(), phases.rend(), is_bad)->steps.end);
+    const auto end = load_at(std::ranges::find_if(phases.rbegin(), phases.rend(), is_bad)->steps.end);
     const double least_loss = slight * mean_loss({begin, end});
     const auto first = std::find_if(begin, end - 1,
                                     [&](const StepLoad& load) { return load.time_lost.value >= least_loss; });
