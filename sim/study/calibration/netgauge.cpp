@@ -14,14 +14,22 @@ enum Column : std::uint8_t { size, count, single, burst, spaced, latency, send_o
 constexpr double microsecond = 1e-6;
 constexpr std::size_t most_rows = 2000;
 
-/// A comma separates fields only where nothing else does, and is otherwise the decimal mark.
+/// None for an empty row. A comma separates fields only where nothing else does, and is otherwise the decimal
+/// mark.
 std::vector<std::string> fields_of(std::string line) {
   std::erase(line, '"');
-  std::ranges::replace_if(line, [](char letter) { return letter == ';' || letter == '|'; }, ' ');
-  const bool decimal_commas = split_words(line).size() > spaced && line.find(", ") == std::string::npos;
-  std::ranges::replace(line, ',', decimal_commas ? '.' : ' ');
-  const auto words = split_words(line);
-  return {words.begin(), words.end()};
+  if (line.find_first_not_of(" \t\r,;|") == std::string::npos) {
+    return {};
+  }
+  const bool spaces = split_words(line).size() > spaced && line.find(", ") == std::string::npos;
+  const std::size_t mark = line.find_first_of(";|");
+  const char separator = mark != std::string::npos ? line[mark] : ',';
+  std::vector<std::string> fields;
+  for (const std::string_view field :
+       spaces&& separator == ',' ? split_words(line) : split(line, separator)) {
+    std::ranges::replace(fields.emplace_back(trim(field)), ',', '.');
+  }
+  return fields;
 }
 
 RoundTrips read_row(const std::vector<std::string>& fields) {
