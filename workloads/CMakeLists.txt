@@ -5,6 +5,7 @@ wavescale_module(workloads
   halo.cpp matrix.cpp noise.cpp synthetic.cpp workload.cpp
   amr/amr.cpp amr/epoch.cpp amr/front.cpp amr/mesh.cpp
   goal/execute.cpp goal/parse.cpp
+  replay/algorithms.cpp replay/player.cpp replay/replay.cpp replay/tags.cpp replay/workload.cpp
   suite/cartesian.cpp suite/cg.cpp suite/fft.cpp suite/multigrid.cpp suite/particles.cpp suite/stencil.cpp
   suite/wavefront.cpp
-  PUBLIC wavescale::comm wavescale::options PRIVATE wavescale::load)
+  PUBLIC wavescale::comm wavescale::options wavescale::trace PRIVATE wavescale::load)

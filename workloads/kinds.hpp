@@ -20,6 +20,7 @@ constexpr double times_per_step(int every) {
 std::unique_ptr<Workload> make_synthetic(const Options& options, const Scale& scale);
 std::unique_ptr<Workload> make_amr(const Options& options, const Scale& scale);
 std::unique_ptr<Workload> make_matrix(const Options& options, const Scale& scale);
+std::unique_ptr<Workload> make_replay(const Options& options, const Scale& scale);
 
 // The suite.
 std::unique_ptr<Workload> make_stencil(const Options& options, const Scale& scale);

@@ -20,7 +20,8 @@ class LoadLog {
         regions_(regions),
         steps_(steps),
         os_noise_(os_noise),
-        loads_(ranks.size() * regions * steps) {}
+        loads_(ranks.size() * regions * steps),
+        useful_s_(ranks.size()) {}
 
   /// Computes for `amount` units of time, and what the operating system steals meanwhile, and logs the two.
   /// An amount that is not finite, as of a missed step, is logged and takes no time.
@@ -34,7 +35,7 @@ class LoadLog {
     if (comm.rank() == 0 && on_step) {
       on_step(step);
     }
-    return comm.compute(finite ? amount * unit : 0);
+    return compute(comm, finite ? amount * unit : 0);
   }
 
   /// For a region that is entered many times in a step: piece 0 begins its load, and the later ones add to
@@ -48,7 +49,7 @@ class LoadLog {
     }
     loads_of(comm.rank())[static_cast<std::size_t>(region) * steps_ + static_cast<std::size_t>(step)] +=
         seconds;
-    return comm.compute(seconds);
+    return compute(comm, seconds);
   }
 
   /// Every rank awaits it after each step, with no message of its own in flight.
@@ -69,6 +70,9 @@ class LoadLog {
     return {loads_.data() + index * steps_, ranks_.size(), steps_, regions_ * steps_};
   }
 
+  /// Each rank's seconds of computing.
+  std::span<const double> useful_s() const { return useful_s_; }
+
   /// Told how far rank 0 has come.
   std::function<void(int step)> on_step;
   /// Runs between steps, after every so many.
@@ -76,11 +80,17 @@ class LoadLog {
   std::size_t flush_every = 1;
 
  private:
+  Comm::Operation compute(Comm& comm, double seconds) {
+    useful_s_[static_cast<std::size_t>(comm.rank()) - ranks_.begin] += seconds;
+    return comm.compute(seconds);
+  }
+
   Interval ranks_;
   std::size_t regions_;
   std::size_t steps_;
   OsNoise os_noise_;
   PooledVector<double> loads_;
+  std::vector<double> useful_s_;
 };
 
 }  // namespace wavescale

@@ -13,6 +13,7 @@ struct Kind {
 constexpr auto kinds = std::to_array<Kind>({{"synthetic", make_synthetic},
                                             {"amr", make_amr},
                                             {"matrix", make_matrix},
+                                            {"replay", make_replay},
                                             {"stencil", make_stencil},
                                             {"cg", make_cg},
                                             {"multigrid", make_multigrid},

@@ -12,6 +12,10 @@
 
 namespace wavescale {
 
+namespace replay {
+class Replay;
+}
+
 inline constexpr int default_steps = 128;
 
 /// What a run tells its workload.
@@ -53,6 +57,9 @@ class Workload {
   virtual Appetite appetite() const = 0;
   /// What a reader of the results has to know.
   virtual std::vector<std::string> notes() const { return {}; }
+  /// If it replays a trace. Then its messages are known before it runs, and it has no ends of steps to flush
+  /// at.
+  virtual const replay::Replay* as_replay() const { return nullptr; }
   /// One rank's program. It logs each region in each step, but may leave out those with no load.
   virtual Task<> run(Comm& comm, LoadLog& log) = 0;
 

@@ -8,7 +8,7 @@ namespace {
 struct SiteTotal {
   const Site* site;
   Traffic traffic;
-  std::uint64_t longest = 0;
+  std::uint64_t largest_count = 0;
 };
 
 std::vector<SiteTotal> totals_of(const Trace& trace, const Profile& profile) {
@@ -27,10 +27,9 @@ std::vector<SiteTotal> totals_of(const Trace& trace, const Profile& profile) {
       const std::uint64_t values =
           std::min(total.traffic.count * std::max(site.send.counts, 1U), most_events);
       for (std::size_t at = 0; const std::uint64_t times : trace.patterns[column.pattern].tally(values)) {
-        const std::uint64_t bytes =
-            static_cast<std::uint64_t>(trace.lists[column.list].values[at++]) * site.send.type_bytes;
-        total.traffic.bytes += static_cast<double>(times) * static_cast<double>(bytes);
-        total.longest = std::max(total.longest, bytes);
+        const auto count = static_cast<std::uint64_t>(trace.lists[column.list].values[at++]);
+        total.traffic.bytes += static_cast<double>(times) * static_cast<double>(count) * site.send.type_bytes;
+        total.largest_count = std::max(total.largest_count, count);
       }
     }
     totals.push_back(total);
@@ -49,16 +48,21 @@ void add_site(Summary& summary, const SiteTotal& total, std::uint64_t ranks) {
   summary.calls[{site.call, site.mode}].add(total.traffic, ranks);
   if (moves_message(site)) {
     summary.messages.add(total.traffic, ranks);
-    summary.longest_message = std::max(summary.longest_message, total.longest);
+    std::uint64_t& longest =
+        lacks_type_size(site) ? summary.longest_untyped_message : summary.longest_message;
+    longest = std::max(longest, total.largest_count * std::max(site.send.type_bytes, 1U));
   }
   summary.wildcard_sources += receives(site.call) && site.recv.peer == wildcard_slot ? calls : 0;
   summary.wildcard_tags += receives(site.call) && site.wildcard_tag ? calls : 0;
   summary.unnamed_waits += site.unnamed > 0 ? calls : 0;
-  const bool unknown = site.send.type_bytes == 0 || (is_collective(site.call) && site.recv.type_bytes == 0);
-  summary.unknown_types += unknown ? calls : 0;
+  summary.unknown_types += lacks_type_size(site) ? calls : 0;
 }
 
 }  // namespace
+
+bool lacks_type_size(const Site& site) {
+  return site.send.type_bytes == 0 || (is_collective(site.call) && site.recv.type_bytes == 0);
+}
 
 void Traffic::add(const Traffic& more, std::uint64_t times) {
   count += more.count * times;

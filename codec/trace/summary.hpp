@@ -25,6 +25,8 @@ struct Summary {
   /// Point-to-point.
   Traffic messages;
   std::uint64_t longest_message = 0;
+  /// In elements, of a datatype that has no known size.
+  std::uint64_t longest_untyped_message = 0;
   /// Receives that are posted with a wildcard for their source, and for their tag.
   std::uint64_t wildcard_sources = 0;
   std::uint64_t wildcard_tags = 0;
@@ -35,6 +37,9 @@ struct Summary {
   /// Over the rules of all distinct grammars.
   std::uint64_t symbols = 0;
 };
+
+/// Whether it moves data whose datatype has no known size.
+bool lacks_type_size(const Site& site);
 
 Summary summarise(const Trace& trace);
 

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include <wavescale/base/error.hpp>
+#include <wavescale/base/text.hpp>
 #include <wavescale/base/units.hpp>
 #include <wavescale/cli/archive_common.hpp>
 
@@ -55,6 +56,29 @@ std::size_t choose_region(const Archive& archive, const std::optional<std::strin
                      fmt::join(names, ", "));
   }
   return name ? archive.find_region(*name) : 0;
+}
+
+Interval parse_interval(const std::optional<std::string>& text, std::size_t all, std::string_view option) {
+  if (!text) {
+    return {0, all};
+  }
+  const auto ends = split(*text, ':');
+  const auto end_at = [&](std::string_view end, std::size_t open) {
+    const auto number = ends.size() == 2 && trim(end).empty() ? open : parse_number<std::size_t>(trim(end));
+    if (!number || ends.size() > 2) {
+      throw InputError("{}: \"{}\" is not A:B, from A up to but not including B", option, *text);
+    }
+    return *number;
+  };
+  const std::size_t begin = end_at(ends.front(), 0);
+  return {begin, ends.size() == 1 ? begin + 1 : end_at(ends.back(), all)};
+}
+
+void warn_if_unfinished(const Archive& archive) {
+  if (archive.unfinished_bytes() > 0) {
+    fmt::print(stderr, "warning: the last {} bytes are of a flush that did not finish, and are left out\n",
+               format_count(archive.unfinished_bytes()));
+  }
 }
 
 void refuse_overwriting(const std::string& input, const std::string& output) {

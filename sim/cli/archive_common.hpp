@@ -25,6 +25,12 @@ struct ArchiveOptions {
 /// The named region, or the only one. Throws InputError.
 std::size_t choose_region(const Archive& archive, const std::optional<std::string>& name);
 
+/// "A:B", "A:", ":B", or "A" for that one alone. Throws InputError.
+Interval parse_interval(const std::optional<std::string>& text, std::size_t all, std::string_view option);
+
+/// If its writer was stopped in the middle of a flush.
+void warn_if_unfinished(const Archive& archive);
+
 /// Throws InputError if writing the output would replace the input.
 void refuse_overwriting(const std::string& input, const std::string& output);
 

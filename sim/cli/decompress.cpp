@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include <wavescale/base/error.hpp>
-#include <wavescale/base/text.hpp>
 #include <wavescale/cli/archive_common.hpp>
 #include <wavescale/cli/commands.hpp>
 #include <wavescale/load/matrix_file.hpp>
@@ -19,23 +18,6 @@ struct DecompressArguments : ArchiveOptions {
   std::optional<std::string> steps;
   std::optional<std::int64_t> level;
 };
-
-/// "A:B", "A:", ":B", or "A" for that one alone.
-Interval parse_interval(const std::optional<std::string>& text, std::size_t all, std::string_view option) {
-  if (!text) {
-    return {0, all};
-  }
-  const auto ends = split(*text, ':');
-  const auto end_at = [&](std::string_view end, std::size_t open) {
-    const auto number = ends.size() == 2 && trim(end).empty() ? open : parse_number<std::size_t>(trim(end));
-    if (!number || ends.size() > 2) {
-      throw InputError("{}: \"{}\" is not A:B, from A up to but not including B", option, *text);
-    }
-    return *number;
-  };
-  const std::size_t begin = end_at(ends.front(), 0);
-  return {begin, ends.size() == 1 ? begin + 1 : end_at(ends.back(), all)};
-}
 
 Exit decompress_file(const DecompressArguments& arguments) {
   const unsigned threads = arguments.thread_count();

@@ -5,9 +5,11 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <wavescale/base/error.hpp>
 #include <wavescale/base/units.hpp>
 #include <wavescale/cli/archive_common.hpp>
 #include <wavescale/cli/commands.hpp>
+#include <wavescale/cli/trace_info.hpp>
 #include <wavescale/load/format.hpp>
 
 namespace wavescale::cli {
@@ -17,6 +19,7 @@ using Json = nlohmann::ordered_json;
 
 struct InfoArguments : ArchiveOptions {
   std::string file;
+  std::optional<std::string> matrix;
 };
 
 Json summary_json(const StepSummary& summary) {
@@ -33,6 +36,7 @@ Json summary_json(const StepSummary& summary) {
 Json info_json(const Archive& archive) {
   Json json{{"format", "wsl"}, {"version", format_version}};
   json.update(archive_json(archive));
+  json["segments"] = archive.segments();
   json["tile"] = {{"ranks", archive.tile_shape().ranks}, {"steps", archive.tile_shape().steps}};
   for (std::size_t index = 0; index < archive.regions().size(); ++index) {
     const RegionInfo& region = archive.regions()[index];
@@ -49,6 +53,9 @@ void print_info(const std::string& file, const Archive& archive) {
   fmt::print("{}: load archive, format {}\n", file, format_version);
   fmt::print("  shape  {}, in tiles of {} x {}\n", describe_shape(archive.ranks(), archive.steps()),
              archive.tile_shape().ranks, archive.tile_shape().steps);
+  if (archive.segments() > 1) {
+    fmt::print("  grown  in {} segments\n", format_count(archive.segments()));
+  }
   fmt::print("  codec  {}\n  size   {}\n\n", describe_codec(archive.settings()), describe_size(archive));
   std::size_t width = std::string_view("region").size();
   for (const RegionInfo& region : archive.regions()) {
@@ -67,8 +74,16 @@ void print_info(const std::string& file, const Archive& archive) {
 }
 
 Exit show_info(const InfoArguments& arguments) {
+  if (is_trace(arguments.file)) {
+    show_trace(arguments.file, arguments.json, arguments.matrix);
+    return Exit::done;
+  }
+  if (arguments.matrix) {
+    throw InputError("--matrix is for a trace; `decompress` writes an archive's loads");
+  }
   const Archive archive = Archive::open(arguments.file);
   archive.check_checksums();
+  warn_if_unfinished(archive);
   if (arguments.json) {
     print_json(info_json(archive));
   } else {
@@ -81,11 +96,14 @@ Exit show_info(const InfoArguments& arguments) {
 
 Command info_command() {
   const auto arguments = std::make_shared<InfoArguments>();
-  return {.name = "info",
-          .summary = "Show what an archive holds, without decoding it",
-          .example = "wavescale info load.wsl --json",
-          .options = {{"FILE", &arguments->file, "The archive: .wsl"}, arguments->json_option()},
-          .run = [arguments] { return show_info(*arguments); }};
+  return {
+      .name = "info",
+      .summary = "Show what an archive or a trace holds, without decoding it",
+      .example = "wavescale info load.wsl --json",
+      .options = {{"FILE", &arguments->file, "The archive or trace: .wsl or .wst"},
+                  {"--matrix", &arguments->matrix, "A CSV file to write a trace's communication matrix to"},
+                  arguments->json_option()},
+      .run = [arguments] { return show_info(*arguments); }};
 }
 
 }  // namespace wavescale::cli

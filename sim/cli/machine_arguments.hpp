@@ -14,10 +14,12 @@ struct MachineArguments {
   std::string platform;
   std::optional<std::string> placement;
 
-  Option placement_option();
+  Option placement_option(bool has_traffic = false);
   /// This may load SimGrid's engine, so call it in a child process.
   Platform read() const;
-  Machine place(Platform read, std::int64_t ranks) const;
+  /// The placement `graph` needs `traffic`.
+  Machine place(Platform read, std::int64_t ranks,
+                const std::function<std::vector<Exchange>()>& traffic = {}) const;
 };
 
 inline constexpr const char* platform_help = "A built-in name, or a JSON or SimGrid XML file";

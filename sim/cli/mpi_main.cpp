@@ -55,6 +55,7 @@ Collected run_and_collect(MpiComm& comm, const RunConfig& config, const std::fil
   take_latest(std::span(&experiment.times().stages, 1), &all.times.stages);
   take_latest(std::span(experiment.times().flushes), all.times.flushes.data());
   MPI_Reduce(&messages, &all.messages, 1, MPI_UINT64_T, MPI_SUM, 0, MPI_COMM_WORLD);
+  experiment.merge_trace(comm).result();
   return all;
 }
 

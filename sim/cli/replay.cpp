@@ -1,11 +1,13 @@
 #include <nlohmann/json.hpp>
 
 #include <wavescale/base/files.hpp>
+#include <wavescale/base/text.hpp>
 #include <wavescale/cli/commands.hpp>
 #include <wavescale/cli/isolated.hpp>
-#include <wavescale/cli/machine_arguments.hpp>
-#include <wavescale/engine/loggp/loggops.hpp>
-#include <wavescale/study/simulate.hpp>
+#include <wavescale/cli/replay_arguments.hpp>
+#include <wavescale/cli/run_arguments.hpp>
+#include <wavescale/study/efficiency.hpp>
+#include <wavescale/traces/source.hpp>
 #include <wavescale/workloads/goal/schedule.hpp>
 
 namespace wavescale::cli {
@@ -13,72 +15,119 @@ namespace {
 
 constexpr std::size_t most_listed_ranks = 4096;
 
-struct Arguments : MachineArguments {
+struct Arguments : ReplayArguments {
   std::string trace;
-  std::optional<std::string> loggp;
-  std::optional<std::string> engine;
-  std::optional<std::string> routing;
-  bool no_contention = false;
   bool json = false;
-
-  EngineRequest request() const {
-    return read_engine_request(Options({{"engine", engine.value_or("auto")},
-                                        {"contention", !no_contention},
-                                        {"routing", routing.value_or("deterministic")}},
-                                       "", ""));
-  }
 };
 
-Simulated on_loggops(const Arguments& arguments, const goal::Schedule& schedule, const RankProgram& program) {
-  if (arguments.request().engine.value_or(Engine::loggp) != Engine::loggp || arguments.routing ||
-      arguments.placement) {
-    throw InputError(
-        "--loggp is a network without links, on the engine loggp; --engine, --routing and --placement "
-        "need --platform");
+struct Outcome {
+  Simulated simulated;
+  std::vector<double> useful_s;
+  double ideal_s = 0;
+  std::int64_t unreceived = 0;
+  /// Keys that only some kinds of trace have.
+  Json more = Json::object();
+};
+
+/// By its name, or else by its first word.
+bool is_goal(const std::filesystem::path& file) {
+  if (lower_case(file.extension().string()) == ".goal") {
+    return true;
   }
-  return simulate_loggops(parse_loggops(*arguments.loggp), static_cast<int>(schedule.ranks.size()), program);
+  if (std::filesystem::is_directory(file)) {
+    return false;
+  }
+  const File in = File::for_reading(file);
+  std::string start(std::min<std::uint64_t>(in.size(), 1024), '\0');
+  in.read_at(0, std::as_writable_bytes(std::span(start)));
+  return lower_case(start).find("num_ranks ") != std::string::npos;
+}
+
+std::vector<Exchange> traffic_of(const goal::Schedule& schedule) {
+  std::vector<Exchange> traffic;
+  for (int rank = 0; const std::vector<goal::Operation>& operations : schedule.ranks) {
+    for (const goal::Operation& operation : operations) {
+      if (operation.kind == Action::Kind::send) {
+        traffic.push_back({rank, operation.peer, static_cast<double>(operation.amount + envelope_bytes)});
+      }
+    }
+    ++rank;
+  }
+  return traffic;
+}
+
+Outcome replay_goal(const Arguments& arguments, Network& network) {
+  if (arguments.algorithms || !arguments.collectives.empty() || arguments.compute_scale ||
+      arguments.core_speed || arguments.derived_type_bytes) {
+    throw InputError(
+        "a GOAL schedule is replayed as it stands: it has no collectives, flops or datatypes, and its times "
+        "are not scaled");
+  }
+  const goal::Schedule schedule = goal::parse(read_text(arguments.trace), arguments.trace);
+  const RankProgram program = [&](Comm& comm) { return goal::execute(comm, schedule); };
+  const auto ranks = static_cast<int>(schedule.ranks.size());
+  Outcome outcome{network.run(
+      ranks, static_cast<double>(schedule.messages), [&] { return traffic_of(schedule); }, program)};
+  for (const std::vector<goal::Operation>& operations : schedule.ranks) {
+    double& useful = outcome.useful_s.emplace_back();
+    for (const goal::Operation& operation : operations) {
+      useful += operation.kind == Action::Kind::compute ? static_cast<double>(operation.amount) * 1e-9 : 0;
+    }
+  }
+  outcome.unreceived = static_cast<std::int64_t>(schedule.messages - outcome.simulated.messages);
+  outcome.ideal_s = network.ideal_s(outcome.useful_s, program);
+  return outcome;
+}
+
+Outcome replay_trace(const Arguments& arguments, Network& network) {
+  const trace::Trace trace = traces::read_any_trace(arguments.trace);
+  replay::Replay replay(trace, network.settings());
+  print_notes(replay.notes());
+  const RankProgram program = [&](Comm& comm) { return replay.run(comm); };
+  Outcome outcome{network.run(replay, program), replay.useful_s()};
+  outcome.unreceived = replay.unreceived();
+  outcome.ideal_s = network.ideal_s(outcome.useful_s, program);
+  outcome.more = {{"events", replay.summary().events},
+                  {"algorithms", replay.settings().algorithms->name},
+                  {"notes", replay.notes()}};
+  return outcome;
 }
 
 void print_summary(const Json& result, const Simulated& simulated) {
   const auto last = std::ranges::max_element(simulated.finish_s);
-  fmt::print("{} ranks and {} messages, engine {}\n", format_count(simulated.finish_s.size()),
-             format_count(simulated.messages), result["engine"].get<std::string>());
+  fmt::print("{} ranks and {} messages, engine {}{}\n", format_count(simulated.finish_s.size()),
+             format_count(simulated.messages), result["engine"].get<std::string>(),
+             result.contains("algorithms")
+                 ? fmt::format(", {} algorithms for collectives", result["algorithms"].get<std::string>())
+                 : "");
   fmt::print("makespan {:.9g} s; rank {} is the last to finish, and the first does at {:.9g} s\n", *last,
              last - simulated.finish_s.begin(), std::ranges::min(simulated.finish_s));
+  print_efficiency(result["efficiency"]);
 }
 
-Exit replay(const Arguments& arguments) {
-  if (arguments.platform.empty() == !arguments.loggp) {
-    throw InputError("give either --platform or --loggp");
-  }
-  const goal::Schedule schedule = goal::parse(read_text(arguments.trace), arguments.trace);
-  const RankProgram program = [&](Comm& comm) { return goal::execute(comm, schedule); };
-  Json result{{"engine", name_of(Engine::loggp)}};
-  Simulated simulated;
-  if (arguments.loggp) {
-    simulated = on_loggops(arguments, schedule, program);
-  } else {
-    const Machine machine = arguments.place(arguments.read(), std::ssize(schedule.ranks));
-    const EngineChoice choice =
-        choose_engine(arguments.request(), machine.ranks(), static_cast<double>(schedule.messages),
-                      machine.topology().link_ids());
-    simulated = simulate(machine, choice, program);
-    result = {{"engine", name_of(choice.engine)}, {"network", network_json(choice)}};
-  }
-  result.update({{"ranks", schedule.ranks.size()},
-                 {"messages", simulated.messages},
-                 {"makespan_s", std::ranges::max(simulated.finish_s)}});
-  if (schedule.ranks.size() <= most_listed_ranks) {
-    result["finish_s"] = simulated.finish_s;
+Exit replay_file(const Arguments& arguments) {
+  Network network(arguments);
+  const Outcome outcome =
+      is_goal(arguments.trace) ? replay_goal(arguments, network) : replay_trace(arguments, network);
+  const std::vector<double>& finish_s = outcome.simulated.finish_s;
+  const double makespan = std::ranges::max(finish_s);
+  Json result = network.describe();
+  result.update(
+      {{"ranks", finish_s.size()},
+       {"messages", outcome.simulated.messages},
+       {"makespan_s", makespan},
+       {"efficiency", efficiency_json(efficiency_of(outcome.useful_s, outcome.ideal_s, makespan))}});
+  result.update(outcome.more);
+  if (finish_s.size() <= most_listed_ranks) {
+    result["finish_s"] = finish_s;
   }
   if (arguments.json) {
     fmt::print("{}", to_text(result));
   } else {
-    print_summary(result, simulated);
+    print_summary(result, outcome.simulated);
   }
-  if (simulated.messages < schedule.messages) {
-    fmt::print(stderr, "note: {} of the messages were never received\n",
-               schedule.messages - simulated.messages);
+  if (outcome.unreceived > 0) {
+    print_notes({fmt::format("{} of the messages were never received", outcome.unreceived)});
   }
   return Exit::done;
 }
@@ -87,19 +136,15 @@ Exit replay(const Arguments& arguments) {
 
 Command replay_command() {
   const auto arguments = std::make_shared<Arguments>();
+  std::vector<Option> options = arguments->options();
+  options.insert(options.begin(),
+                 {"TRACE", &arguments->trace, "A .wst, the index of a SimGrid trace, an .otf2 or a .goal"});
+  options.push_back({"--json", &arguments->json, "Print only JSON"});
   return {.name = "replay",
-          .summary = "Replay a GOAL schedule on a platform, or on a LogGOPS network",
-          .example = "wavescale replay ring.goal --loggp L=2500ns,o=1500ns,g=1000ns,G=6ns,O=0ns,S=65535",
-          .options = {{"TRACE", &arguments->trace, "The schedule: .goal"},
-                      {"--platform", &arguments->platform, platform_help},
-                      {"--loggp", &arguments->loggp,
-                       "Any of L, o, g, G, O and S; the others are as in the example"},
-                      {"--engine", &arguments->engine, "auto (the default), smpi or loggp"},
-                      {"--no-contention", &arguments->no_contention, "Messages do not queue for links"},
-                      {"--routing", &arguments->routing, "deterministic (the default) or adaptive"},
-                      arguments->placement_option(),
-                      {"--json", &arguments->json, "Print only JSON"}},
-          .run = [arguments] { return isolated([&] { return replay(*arguments); }); }};
+          .summary = "Replay a trace on a platform, or on a LogGOPS network",
+          .example = "wavescale replay run1/trace.wst --platform bgq",
+          .options = options,
+          .run = [arguments] { return isolated([&] { return replay_file(*arguments); }); }};
 }
 
 }  // namespace wavescale::cli

@@ -73,6 +73,16 @@ void print_regions(const Json& regions) {
 
 }  // namespace
 
+void print_efficiency(const Json& efficiency) {
+  if (efficiency["parallel"].is_null()) {
+    fmt::print("nothing computes, so there are no efficiencies\n");
+    return;
+  }
+  const auto of = [&](const char* key) { return efficiency[key].get<double>(); };
+  fmt::print("parallel efficiency {:.3f} = load balance {:.3f} x serialisation {:.3f} x transfer {:.3f}\n",
+             of("parallel"), of("load_balance"), of("serialisation"), of("transfer"));
+}
+
 std::vector<Option> RunArguments::options(bool out_required) {
   return {{"CONFIG", &config, "The run, as JSON"},
           {"--out", &out, "The folder that receives load.wsl, result.json and report.html", out_required},
@@ -88,7 +98,12 @@ Exit RunArguments::report(const Json& result, const RunConfig& run) const {
     print_heading(result);
     print_costs(result);
     print_regions(result["regions"]);
-    fmt::print("\nWrote load.wsl, result.json and report.html in {}\n", out);
+    if (result.contains("efficiency")) {
+      fmt::print("\n");
+      print_efficiency(result["efficiency"]);
+    }
+    fmt::print("\nWrote load.wsl, {}result.json and report.html in {}\n", run.trace ? "trace.wst, " : "",
+               out);
   }
   std::fflush(stdout);
   for (const Json& note : result["notes"]) {

@@ -21,4 +21,7 @@ struct RunArguments {
   Exit report(const Json& result, const RunConfig& run) const;
 };
 
+/// The `efficiency` of a run or a replay.
+void print_efficiency(const Json& efficiency);
+
 }  // namespace wavescale::cli

@@ -52,6 +52,7 @@ Exit lead(const RunArguments& arguments, int ranks, bool& shared) {
   };
   shared = true;
   take_part(&job);
+  experiment.write_trace();
   return arguments.report(
       folder.conclude(experiment.log(), experiment.times(), messages, provenance, progress), config);
 }

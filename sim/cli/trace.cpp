@@ -1,10 +1,178 @@
-#include <wavescale/base/error.hpp>
+#include <nlohmann/json.hpp>
+
+#include <wavescale/base/text.hpp>
+#include <wavescale/cli/archive_common.hpp>
 #include <wavescale/cli/commands.hpp>
+#include <wavescale/cli/isolated.hpp>
+#include <wavescale/cli/replay_arguments.hpp>
+#include <wavescale/trace/format.hpp>
+#include <wavescale/trace/text/text.hpp>
+#include <wavescale/traces/chrome.hpp>
+#include <wavescale/traces/exports.hpp>
+#include <wavescale/traces/source.hpp>
 
 namespace wavescale::cli {
+namespace {
+
+struct Arguments : ReplayArguments {
+  std::string input;
+  std::string output;
+  std::optional<double> time_error;
+  std::string format;
+  std::optional<std::string> ranks;
+  std::optional<std::string> time;
+  bool json = false;
+};
+
+void report(const Arguments& arguments, const trace::Trace& trace, const Json& more,
+            std::string_view in_words) {
+  const std::uint64_t events = trace::summarise(trace).events;
+  if (arguments.json) {
+    Json json{{"ranks", trace.ranks()}, {"events", events}};
+    json.update(more);
+    fmt::print("{}", to_text(json));
+  } else {
+    fmt::print("Wrote {}: {}\n", arguments.output,
+               in_words.empty() ? fmt::format("{} calls of {} ranks", format_count(events),
+                                              format_count(static_cast<std::uint64_t>(trace.ranks())))
+                                : std::string(in_words));
+  }
+}
+
+Exit pack(const Arguments& arguments) {
+  if (arguments.time_error && !traces::is_otf2(arguments.input)) {
+    throw InputError("--time-error is for OTF2; SimGrid's text is always kept exactly");
+  }
+  refuse_overwriting(arguments.input, arguments.output);
+  const trace::Trace trace = traces::read_any_trace(arguments.input, {arguments.time_error.value_or(0)});
+  const std::uint64_t bytes = trace::write_trace(trace, arguments.output);
+  report(arguments, trace, {{"compressed_bytes", bytes}},
+         fmt::format("{} calls of {} ranks in {}", format_count(trace::summarise(trace).events),
+                     format_count(static_cast<std::uint64_t>(trace.ranks())),
+                     format_quantity(static_cast<double>(bytes), Dimension::size)));
+  if (trace.header.origin == trace::Origin::text && !trace.unrecorded.empty()) {
+    print_notes(
+        {fmt::format("lines that cannot be interpreted are kept, but prevent a replay; the first is at {}",
+                     trace::quote_first_line(trace, [](const trace::Site& site) {
+                       return site.call == trace::Call::unrecorded;
+                     }))});
+  } else if (!trace.unrecorded.empty()) {
+    print_notes({"some calls could not be recorded; `wavescale info` names them"});
+  }
+  return Exit::done;
+}
+
+traces::Window window_of(const Arguments& arguments, const trace::Trace& trace) {
+  const auto ranks = static_cast<std::size_t>(trace.ranks());
+  traces::Window window{parse_interval(arguments.ranks, ranks, "--ranks")};
+  if (window.ranks.begin >= window.ranks.end || window.ranks.end > ranks) {
+    throw InputError("--ranks: {} is empty, or reaches past the trace's {} ranks", *arguments.ranks, ranks);
+  }
+  if (arguments.time) {
+    const auto ends = split(*arguments.time, ':');
+    const auto seconds = [](std::string_view end, double open) {
+      return trim(end).empty() ? open : parse_quantity(trim(end), Dimension::time);
+    };
+    window.from_s = seconds(ends.front(), window.from_s);
+    window.to_s = seconds(ends.back(), window.to_s);
+    if (ends.size() != 2 || window.from_s >= window.to_s) {
+      throw InputError(R"(--time: "{}" is not A:B, such as 1.5ms:2ms)", *arguments.time);
+    }
+  }
+  return window;
+}
+
+void export_chrome(const Arguments& arguments, const trace::Trace& trace) {
+  traces::ChromeWriter writer(arguments.output, window_of(arguments, trace));
+  if (arguments.names_network() || trace.header.origin == trace::Origin::text) {
+    Arguments replayed = arguments;
+    if (!arguments.names_network()) {
+      replayed.loggp = "L=2500ns";
+      print_notes(
+          {"SimGrid's text has no times, so these are of a replay on the default --loggp; --platform gives "
+           "others"});
+    }
+    Network network(replayed);
+    replay::Replay replay(trace, network.settings());
+    print_notes(replay.notes());
+    network.run(replay, [&](Comm& comm) { return writer.add_replayed(comm, replay); });
+  } else {
+    writer.add_recorded(trace);
+  }
+  const std::uint64_t slices = writer.commit();
+  report(arguments, trace, {{"slices", slices}}, fmt::format("{} slices", format_count(slices)));
+}
+
+Exit export_trace(const Arguments& arguments) {
+  const std::vector<std::string> formats{"ti", "goal", "chrome"};
+  const std::string& format =
+      formats[Options({{"--format", arguments.format}}, "", "").choice("--format", formats)];
+  if (format != "chrome" && (arguments.ranks || arguments.time || arguments.names_network())) {
+    throw InputError(
+        "--ranks, --time, --platform and --loggp are for --format chrome; the other formats hold a whole "
+        "program");
+  }
+  refuse_overwriting(arguments.input, arguments.output);
+  const trace::Trace trace = traces::read_any_trace(arguments.input);
+  if (format == "chrome") {
+    export_chrome(arguments, trace);
+  } else {
+    print_notes((format == "ti" ? traces::export_text : traces::export_goal)(trace, arguments.settings(),
+                                                                             arguments.output));
+    report(arguments, trace, Json::object(), "");
+  }
+  return Exit::done;
+}
+
+Command pack_command() {
+  const auto arguments = std::make_shared<Arguments>();
+  return {.name = "pack",
+          .summary = "Compress a SimGrid or OTF2 trace",
+          .example = "wavescale trace pack cg/index.txt cg.wst",
+          .options = {{"INDEX", &arguments->input, "The list of SimGrid's rank files, or an .otf2"},
+                      {"OUT", &arguments->output, "The .wst to write"},
+                      {"--time-error", &arguments->time_error,
+                       "For OTF2: keep each time to within this fraction of itself"},
+                      {"--json", &arguments->json, "Print only JSON"}},
+          .run = [arguments] { return isolated([&] { return pack(*arguments); }); }};
+}
+
+Command unpack_command() {
+  const auto arguments = std::make_shared<Arguments>();
+  arguments->format = "ti";
+  return {.name = "unpack",
+          .summary = "Write a trace as SimGrid's text; what was packed from it comes back byte for byte",
+          .example = "wavescale trace unpack cg.wst cg",
+          .options = {{"IN", &arguments->input, "The .wst"},
+                      {"DIR", &arguments->output, "The folder that receives index.txt and the rank files"},
+                      {"--json", &arguments->json, "Print only JSON"}},
+          .run = [arguments] { return export_trace(*arguments); }};
+}
+
+Command export_command() {
+  const auto arguments = std::make_shared<Arguments>();
+  std::vector<Option> options{
+      {"IN", &arguments->input, "The trace"},
+      {"OUT", &arguments->output, "The file, or for ti the folder"},
+      {"--format", &arguments->format, "ti (SimGrid's text), goal or chrome", true},
+      {"--ranks", &arguments->ranks, "For chrome: only these, as A:B"},
+      {"--time", &arguments->time, "For chrome: only what overlaps A:B, such as 1.5ms:2ms"},
+      {"--json", &arguments->json, "Print only JSON"}};
+  std::ranges::copy(arguments->options(), std::back_inserter(options));
+  return {
+      .name = "export",
+      .summary = "Write a trace for SimGrid, LogGOPSim or Perfetto; with a platform, chrome shows a replay",
+      .example = "wavescale trace export trace.wst timeline.json --format chrome --ranks 0:16 --time 0:5ms",
+      .options = options,
+      .run = [arguments] { return isolated([&] { return export_trace(*arguments); }); }};
+}
+
+}  // namespace
 
 Command trace_command() {
-  return {.name = "trace", .run = []() -> Exit { throw Error("trace is not built yet"); }};
+  return {.name = "trace",
+          .summary = "Pack, unpack and export communication traces",
+          .subcommands = {pack_command(), unpack_command(), export_command()}};
 }
 
 }  // namespace wavescale::cli

@@ -6,6 +6,7 @@
 #include <wavescale/base/error.hpp>
 #include <wavescale/cli/archive_common.hpp>
 #include <wavescale/cli/commands.hpp>
+#include <wavescale/cli/trace_info.hpp>
 #include <wavescale/load/matrix_file.hpp>
 #include <wavescale/load/measure.hpp>
 
@@ -49,7 +50,15 @@ Exit verify_file(const VerifyArguments& arguments) {
   if (arguments.region && !arguments.against) {
     throw InputError("--region says which region --against holds; without --against all are checked");
   }
+  if (is_trace(arguments.file)) {
+    if (arguments.against) {
+      throw InputError("--against is for an archive; compare a trace's files after `trace unpack`");
+    }
+    verify_trace(arguments.file, arguments.json);
+    return Exit::done;
+  }
   const Archive archive = Archive::open(arguments.file);
+  warn_if_unfinished(archive);
   archive.verify(arguments.thread_count());
   const auto comparisons = arguments.against ? compare(archive, arguments) : std::vector<Comparison>();
   const bool ok = std::ranges::all_of(comparisons, &Comparison::within_bound);
@@ -90,9 +99,10 @@ Exit verify_file(const VerifyArguments& arguments) {
 Command verify_command() {
   const auto arguments = std::make_shared<VerifyArguments>();
   return {.name = "verify",
-          .summary = "Decode a whole archive to check it, and measure its error if given the original",
+          .summary =
+              "Decode a whole archive or trace to check it; given the original, measure an archive's error",
           .example = "wavescale verify load.wsl --against load.npy",
-          .options = {{"FILE", &arguments->file, "The archive: .wsl"},
+          .options = {{"FILE", &arguments->file, "The archive or trace: .wsl or .wst"},
                       {"--against", &arguments->against,
                        "The original matrix, or a folder with REGION.npy for each region"},
                       {"--region", &arguments->region, "The region that the original is of"},

@@ -13,7 +13,7 @@ configure_file(built_in.cpp.in built_in.cpp @ONLY)
 wavescale_module(platform
   ${CMAKE_CURRENT_BINARY_DIR}/built_in.cpp graph_figures.cpp link_graph.cpp machine.cpp mpi_costs.cpp
   placement.cpp platform.cpp
-  topology/dragonfly.cpp topology/fat_tree.cpp topology/graph.cpp topology/grid.cpp
+  rank_order.cpp topology/dragonfly.cpp topology/fat_tree.cpp topology/graph.cpp topology/grid.cpp
   PUBLIC wavescale::comm wavescale::options Boost::headers)
 # GCC sees uninitialised values in Boost's edge iterators that are never read.
 set_property(SOURCE graph_figures.cpp PROPERTY COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)

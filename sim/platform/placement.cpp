@@ -6,6 +6,7 @@
 #include <wavescale/base/random.hpp>
 #include <wavescale/base/text.hpp>
 #include <wavescale/platform/placement.hpp>
+#include <wavescale/platform/rank_order.hpp>
 #include <wavescale/platform/topology/readers.hpp>
 
 namespace wavescale {
@@ -59,6 +60,44 @@ std::vector<int> shuffled_slots(std::size_t nodes, std::size_t ranks, std::size_
   return slots;
 }
 
+/// Bytes times the links that they cross.
+double hop_bytes(std::span<const Exchange> traffic, const Topology& topology, const std::vector<int>& nodes) {
+  double total = 0;
+  Route route;
+  for (const auto& [from, to, bytes] : traffic) {
+    const int source = nodes[static_cast<std::size_t>(from)];
+    if (const int destination = nodes[static_cast<std::size_t>(to)]; destination != source) {
+      topology.find_route(source, destination, 0, route);
+      total += bytes * static_cast<double>(route.size());
+    }
+  }
+  return total;
+}
+
+/// Lays each order out as `block` and as `curve` do, and keeps the best, which is no worse than either.
+std::vector<int> place_by_traffic(std::span<const Exchange> traffic, const Topology& topology, int ranks,
+                                  int ranks_per_node) {
+  std::vector<std::vector<int>> layouts{place_ranks({}, topology, ranks, ranks_per_node)};
+  if (!topology.grid().empty()) {
+    layouts.push_back(place_ranks({Placement::Kind::curve}, topology, ranks, ranks_per_node));
+  }
+  std::vector<int> best;
+  double least = 0;
+  for (const std::vector<int>& order : rank_orders(ranks, traffic)) {
+    for (const std::vector<int>& slots : layouts) {
+      std::vector<int> nodes(slots.size());
+      for (std::size_t at = 0; at < order.size(); ++at) {
+        nodes[static_cast<std::size_t>(order[at])] = slots[at];
+      }
+      if (const double cost = hop_bytes(traffic, topology, nodes); best.empty() || cost < least) {
+        least = cost;
+        best = std::move(nodes);
+      }
+    }
+  }
+  return best;
+}
+
 }  // namespace
 
 Placement read_placement(const Options& options, std::uint64_t seed) {
@@ -66,7 +105,7 @@ Placement read_placement(const Options& options, std::uint64_t seed) {
     const std::filesystem::path file = options.object("placement").file("file");
     return {.kind = Placement::Kind::listed, .file = file, .nodes = read_node_list(file)};
   }
-  const std::vector<std::string> names{"block", "cyclic", "curve", "random"};
+  const std::vector<std::string> names{"block", "cyclic", "curve", "random", "graph"};
   return {static_cast<Placement::Kind>(options.choice("placement", names, "block")), seed};
 }
 
@@ -75,6 +114,9 @@ std::vector<int> place_ranks(const Placement& placement, const Topology& topolog
   if (placement.kind == Placement::Kind::listed) {
     check_list(placement, topology, ranks, ranks_per_node);
     return placement.nodes;
+  }
+  if (placement.kind == Placement::Kind::graph) {
+    return place_by_traffic(placement.traffic, topology, ranks, ranks_per_node);
   }
   if (placement.kind == Placement::Kind::random) {
     return shuffled_slots(static_cast<std::size_t>(topology.nodes()), static_cast<std::size_t>(ranks),

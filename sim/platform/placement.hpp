@@ -9,12 +9,20 @@
 
 namespace wavescale {
 
+/// What one rank sends another over a run.
+struct Exchange {
+  int from = 0;
+  int to = 0;
+  double bytes = 0;
+};
+
 struct Placement {
   enum class Kind : std::uint8_t {
     block,   ///< Fills node 0, then node 1.
     cyclic,  ///< Deals the ranks out over as many nodes as `block` would use.
     curve,   ///< As `block`, along a Hilbert curve through a torus or mesh.
     random,  ///< Shuffles all the slots of the machine.
+    graph,   ///< Keeps together the ranks that exchange most.
     listed,
   };
 
@@ -23,6 +31,8 @@ struct Placement {
   std::filesystem::path file;
   /// The node of each rank, as the file lists them.
   std::vector<int> nodes;
+  /// For `graph`; its user fills it in.
+  std::vector<Exchange> traffic;
 };
 
 /// The key `placement`: a kind's name, or `{"file": PATH}`.

@@ -1,6 +1,6 @@
 wavescale_module(study
   child_process.cpp diagnosis.cpp engine_choice.cpp expectations.cpp experiment.cpp host.cpp overrides.cpp plan.cpp progress.cpp result.cpp
-  run_config.cpp run_folder.cpp
+  efficiency.cpp run_config.cpp run_folder.cpp
   PUBLIC wavescale::engine wavescale::parallel wavescale::workloads)
 set_property(SOURCE result.cpp PROPERTY COMPILE_DEFINITIONS WAVESCALE_VERSION="${PROJECT_VERSION}"
              WAVESCALE_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")

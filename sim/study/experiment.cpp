@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <wavescale/study/experiment.hpp>
+#include <wavescale/trace/format.hpp>
 
 namespace wavescale {
 namespace {
@@ -33,6 +34,8 @@ Experiment::Experiment(const RunConfig& config, Interval hosted, const std::file
       job_(job_of(config, config.steps_per_flush(), folder)),
       last_job_(job_of(config, (workload_->steps() - 1) % config.steps_per_flush() + 1, folder)),
       flushers_(config.flushes() > 1 ? hosted.size() : 0),
+      trace_settings_(config.trace),
+      tracers_(config.trace ? hosted.size() : 0),
       folder_(folder),
       progress_(&progress),
       times_{.flushes = std::vector<FlushTimes>(static_cast<std::size_t>(config.flushes())),
@@ -45,7 +48,11 @@ Experiment::Experiment(const RunConfig& config, Interval hosted, const std::file
 Task<> Experiment::run_rank(Comm& comm) {
   co_await comm.align();
   double began_at = comm.clock();
-  co_await workload_->run(comm, log_);
+  if (trace_settings_) {
+    co_await run_traced(comm);
+  } else {
+    co_await workload_->run(comm, log_);
+  }
   raise_to(times_.stages.app_s, comm.clock() - began_at);
 
   co_await comm.align();
@@ -68,6 +75,29 @@ Task<> Experiment::run_rank(Comm& comm) {
   raise_to(times_.stages.raw_shared_s, comm.clock() - began_at);
 }
 
+Task<> Experiment::run_traced(Comm& comm) {
+  std::unique_ptr<Tracer>& tracer = tracers_[static_cast<std::size_t>(comm.rank()) - hosted_.begin];
+  tracer = std::make_unique<Tracer>(comm, *trace_settings_);
+  co_await workload_->run(tracer->comm, log_);
+  tracer->comm.finish();
+}
+
+void Experiment::write_trace() {
+  if (trace_settings_) {
+    trace::Merger merger;
+    for (const std::unique_ptr<Tracer>& tracer : tracers_) {
+      merger.add(std::move(tracer->recorder).finish());
+    }
+    trace::write_trace(std::move(merger).finish(), folder_ / trace_name);
+  }
+}
+
+Task<> Experiment::merge_trace(Comm& comm) {
+  if (trace_settings_) {
+    co_await trace::write_merged(comm, std::move(tracers_.front()->recorder), folder_ / trace_name);
+  }
+}
+
 Task<> Experiment::run_with_flushes(Comm& comm) {
   Flusher& mine = flushers_[static_cast<std::size_t>(comm.rank()) - hosted_.begin];
   mine.began_at = comm.clock();
@@ -76,9 +106,6 @@ Task<> Experiment::run_with_flushes(Comm& comm) {
     log_.flush = [this](Comm& rank) { return flush(rank); };
   }
   co_await workload_->run(comm, log_);
-  if (mine.flushes + 1 != times_.flushes.size()) {
-    throw InputError("flush_every: this workload has no point between steps at which all ranks could flush");
-  }
   co_await flush(comm);
 }
 
@@ -111,6 +138,15 @@ Comm::Operation Experiment::write_raw(Comm& comm, bool shared_file) {
   return shared_file ? comm.write(folder_ / "raw", bytes * static_cast<std::uint64_t>(comm.rank()),
                                   Outgoing::sized(bytes))
                      : comm.write(folder_ / fmt::format("raw.{}", comm.rank()), 0, Outgoing::sized(bytes));
+}
+
+Efficiency measure_efficiency(const RunConfig& config, double app_s) {
+  Workload& workload = *config.workload;
+  LoadLog log({0, static_cast<std::size_t>(workload.ranks())}, workload.regions().size(),
+              static_cast<std::size_t>(workload.steps()), config.os_noise);
+  const double ideal_s = time_on_ideal_network(config.platform.mpi.eager_limit, workload.ranks(),
+                                               [&](Comm& comm) { return workload.run(comm, log); });
+  return efficiency_of(log.useful_s(), ideal_s, app_s);
 }
 
 }  // namespace wavescale

@@ -5,8 +5,10 @@
 #include <vector>
 
 #include <wavescale/parallel/appender.hpp>
+#include <wavescale/study/efficiency.hpp>
 #include <wavescale/study/progress.hpp>
 #include <wavescale/study/run_config.hpp>
+#include <wavescale/trace/tracing_comm.hpp>
 
 namespace wavescale {
 
@@ -32,6 +34,7 @@ struct RunTimes {
 };
 
 inline constexpr const char* archive_name = "load.wsl";
+inline constexpr const char* trace_name = "trace.wst";
 
 /// What the ranks of a run do on any engine: the workload; compressing its load, or with `flush_every` the
 /// workload once more with its flushes; and, to compare with, writing that load raw. All ranks begin each
@@ -44,6 +47,12 @@ class Experiment {
 
   Task<> run_rank(Comm& comm);
 
+  // After the run, one of these writes the trace if the config asks for one.
+  /// Where this process hosts all ranks.
+  void write_trace();
+  /// Where each rank has a process of its own.
+  Task<> merge_trace(Comm& comm);
+
   LoadLog& log() { return log_; }
   /// Over the hosted ranks.
   const RunTimes& times() const { return times_; }
@@ -55,6 +64,15 @@ class Experiment {
     std::size_t flushes = 0;
   };
 
+  struct Tracer {
+    Tracer(Comm& inner, trace::RecorderSettings settings)
+        : recorder(inner.rank(), inner.size(), settings), comm(inner, recorder) {}
+
+    trace::Recorder recorder;
+    trace::TracingComm comm;
+  };
+
+  Task<> run_traced(Comm& comm);
   Task<> run_with_flushes(Comm& comm);
   Task<> flush(Comm& comm);
   RankRows rows_from(const Comm& comm, std::size_t step);
@@ -68,10 +86,15 @@ class Experiment {
   /// Of the steps that remain at the end.
   ParallelJob last_job_;
   std::vector<Flusher> flushers_;
+  std::optional<trace::RecorderSettings> trace_settings_;
+  std::vector<std::unique_ptr<Tracer>> tracers_;
   std::filesystem::path folder_;
   Progress* progress_;
   RunTimes times_;
   int ranks_compressed_ = 0;
 };
+
+/// Runs the workload once more, on an ideal network. `app_s` is how long it took on the real one.
+Efficiency measure_efficiency(const RunConfig& config, double app_s);
 
 }  // namespace wavescale

@@ -70,6 +70,12 @@ void add_figures(const Measurements& measured, Json& result) {
       {"raw_bytes", raw_bytes},
       {"compressed_bytes", measured.compressed_bytes},
       {"ratio", static_cast<double>(raw_bytes) / static_cast<double>(measured.compressed_bytes)}};
+  if (measured.trace_bytes) {
+    result["data"]["trace_bytes"] = *measured.trace_bytes;
+  }
+  if (measured.efficiency) {
+    result["efficiency"] = efficiency_json(*measured.efficiency);
+  }
   result["error"] = {{"nrmse", worst.nrmse}, {"max", worst.max_error}, {"abs", worst.abs_error}};
   const Diagnosis found = std::ranges::max(measured.regions, {}, [](const RegionResult& region) {
                             return region.stored.figures.time_lost();
@@ -130,9 +136,15 @@ Json result_json(const Measurements& measured, const Provenance& provenance) {
   return result;
 }
 
-Json blank_result(std::span<const std::string> regions) {
+Json blank_result(const RunConfig& config) {
   Measurements blank{.times = {.stages = {.app_s = 1}, .flushes = {FlushTimes()}}, .compressed_bytes = 1};
-  for (const std::string& name : regions) {
+  if (config.efficiencies) {
+    blank.efficiency = {1, 1, 1, 1};
+  }
+  if (config.trace) {
+    blank.trace_bytes = 1;
+  }
+  for (const std::string& name : config.workload->regions()) {
     blank.regions.push_back({.stored = {.name = name}});
   }
   Json result;

@@ -7,6 +7,7 @@
 
 #include <wavescale/load/measure.hpp>
 #include <wavescale/study/diagnosis.hpp>
+#include <wavescale/study/efficiency.hpp>
 #include <wavescale/study/experiment.hpp>
 #include <wavescale/study/host.hpp>
 #include <wavescale/study/plan.hpp>
@@ -30,6 +31,8 @@ struct Measurements {
   std::uint64_t compressed_bytes = 0;
   std::vector<RegionResult> regions;
   HostUsage host;
+  std::optional<Efficiency> efficiency;
+  std::optional<std::uint64_t> trace_bytes;
 };
 
 /// How they came about. Real MPI has no machine.
@@ -46,7 +49,7 @@ struct Provenance {
 /// The content of result.json.
 Json result_json(const Measurements& measured, const Provenance& provenance);
 
-/// Has every figure that a run with these regions will have.
-Json blank_result(std::span<const std::string> regions);
+/// Has every figure that this run will have.
+Json blank_result(const RunConfig& config);
 
 }  // namespace wavescale

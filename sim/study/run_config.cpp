@@ -5,6 +5,8 @@
 #include <wavescale/study/overrides.hpp>
 #include <wavescale/study/result.hpp>
 #include <wavescale/study/run_config.hpp>
+#include <wavescale/study/traffic.hpp>
+#include <wavescale/workloads/replay/replay.hpp>
 
 namespace wavescale {
 namespace {
@@ -42,6 +44,29 @@ Settings read_codec(const Options& options) {
   return validate_settings(request, Spelling::config);
 }
 
+std::optional<trace::RecorderSettings> read_trace_settings(const Options& options) {
+  if (options.is_object("trace")) {
+    return {{options.object("trace").number("time_error", {0, 0.5}, 0)}};
+  }
+  return options.flag("trace", false) ? std::optional(trace::RecorderSettings()) : std::nullopt;
+}
+
+/// What only a replay can do, and what it cannot.
+void fit_to_workload(const Options& options, RunConfig& run) {
+  const replay::Replay* const replay = run.workload->as_replay();
+  run.efficiencies = options.flag("efficiencies", replay != nullptr);
+  if (replay != nullptr && run.flushes() > 1) {
+    options.refuse("flush_every", "a trace has no point between steps at which all ranks could flush");
+  }
+  if (run.placement.kind == Placement::Kind::graph) {
+    if (replay == nullptr) {
+      options.refuse("placement",
+                     R"(graph follows a trace's messages; run with "trace": true, and replay that)");
+    }
+    run.placement.traffic = traffic_of(replay->trace());
+  }
+}
+
 }  // namespace
 
 RunConfig read_run_config(const Json& config, const std::filesystem::path& folder,
@@ -64,9 +89,11 @@ RunConfig read_run_config(const Json& config, const std::filesystem::path& folde
   run.codec = read_codec(options.object("codec"));
   run.flush_every = options.count("flush_every", {0, max_steps}, 0);
   const auto collectives = std::make_shared<Collectives>(read_collectives(options.object("collectives")));
+  run.trace = read_trace_settings(options);
   run.keep_exact = options.flag("keep_exact", false);
 
   // A misspelt key is a likelier cause than whatever it makes the workload miss, so it is looked for first.
+  options.raw("efficiencies", Json());
   options.raw("workload", Json());
   options.raw("expect", Json::object());
   options.check_all_read();
@@ -74,7 +101,8 @@ RunConfig read_run_config(const Json& config, const std::filesystem::path& folde
   run.workload->use(collectives);
   options.count("ranks", {1, max_ranks}, run.workload->ranks());
   options.count("steps", {1, max_steps}, run.workload->steps());
-  run.expectations = read_expectations(options.object("expect"), blank_result(run.workload->regions()));
+  fit_to_workload(options, run);
+  run.expectations = read_expectations(options.object("expect"), blank_result(run));
   options.check_all_read();
 
   if (surroundings.launched_ranks.value_or(run.workload->ranks()) != run.workload->ranks()) {

@@ -13,6 +13,7 @@
 #include <wavescale/platform/platform.hpp>
 #include <wavescale/study/engine_choice.hpp>
 #include <wavescale/study/expectations.hpp>
+#include <wavescale/trace/recorder.hpp>
 #include <wavescale/workloads/workload.hpp>
 
 namespace wavescale {
@@ -28,6 +29,10 @@ struct RunConfig {
   /// In steps; 0 compresses only at the end.
   int flush_every = 0;
   bool keep_exact = false;
+  /// If the workload is traced.
+  std::optional<trace::RecorderSettings> trace;
+  /// Whether it runs once more, on an ideal network, for the POP efficiencies.
+  bool efficiencies = false;
   std::vector<Expectation> expectations;
   /// With every default filled in.
   std::shared_ptr<const Json> resolved;

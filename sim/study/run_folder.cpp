@@ -82,6 +82,13 @@ Json RunFolder::conclude(const LoadLog& exact, const RunTimes& times, std::uint6
       write_matrix(staging_ / exact_name / exact_file_name(region.name), exact.region(index));
     }
   }
+  if (config.efficiencies) {
+    progress.show("running on an ideal network", 0);
+    measured.efficiency = measure_efficiency(config, times.stages.app_s);
+  }
+  if (config.trace) {
+    measured.trace_bytes = fs::file_size(staging_ / trace_name);
+  }
   measured.host = host_usage();
   Json result = result_json(measured, provenance);
   write_text(staging_ / result_name, to_text(result));
@@ -97,6 +104,9 @@ void RunFolder::publish() const {
     for (const auto& file : fs::directory_iterator(staging_ / exact_name)) {
       fs::rename(file, out_ / exact_name / file.path().filename());
     }
+  }
+  if (fs::exists(staging_ / trace_name)) {
+    fs::rename(staging_ / trace_name, out_ / trace_name);
   }
   fs::rename(staging_ / archive_name, out_ / archive_name);
   fs::rename(staging_ / result_name, out_ / result_name);

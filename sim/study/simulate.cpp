@@ -2,6 +2,7 @@
 
 #include <wavescale/engine/smpi/smpi.hpp>
 #include <wavescale/study/simulate.hpp>
+#include <wavescale/workloads/replay/replay.hpp>
 
 namespace wavescale {
 
@@ -21,7 +22,16 @@ Json simulate_run(const RunConfig& config, const Plan& plan, const Machine& mach
                   const RunFolder& folder) {
   Progress progress;
   Experiment experiment(config, {0, static_cast<std::size_t>(machine.ranks())}, folder.staging(), progress);
-  const Simulated simulated = simulate(machine, plan, [&](Comm& comm) { return experiment.run_rank(comm); });
+  Simulated simulated;
+  try {
+    simulated = simulate(machine, plan, [&](Comm& comm) { return experiment.run_rank(comm); });
+  } catch (const Deadlock&) {
+    if (const replay::Replay* const replay = config.workload->as_replay()) {
+      throw Deadlock("{}", replay->explain_deadlock());
+    }
+    throw;
+  }
+  experiment.write_trace();
   return folder.conclude(experiment.log(), experiment.times(), simulated.messages,
                          {&config, plan, &machine, {"simgrid", simgrid_version()}}, progress);
 }

@@ -1,10 +1,11 @@
-#include "archive_fuzzer.hpp"
-
 #include <algorithm>
+#include <set>
 
 #include <wavescale/base/error.hpp>
 #include <wavescale/load/archive.hpp>
-#include <wavescale/load/format.hpp>
+#include <wavescale/load/segment_format.hpp>
+
+#include "fuzzers.hpp"
 
 namespace wavescale::test {
 namespace {
@@ -20,11 +21,13 @@ Bytes take_content(ByteView& bytes, std::size_t size) {
   return {content.begin(), content.end()};
 }
 
-Bytes repaired(ByteView bytes) {
+/// Takes a header and its parts from the front, and notes its regions.
+Bytes take_segment(ByteView& bytes, std::set<std::string>& regions) {
   Header header = decode_header(seal_header(take_content(bytes, header_size(bytes))));
   Bytes parts;
   std::size_t number = 0;
   for (RegionHeader& region : header.regions) {
+    regions.insert(region.name);
     for (std::uint64_t& size : region.part_sizes) {
       const Bytes part = seal_part(take_content(bytes, size), number++);
       size = part.size();
@@ -36,9 +39,27 @@ Bytes repaired(ByteView bytes) {
   return archive;
 }
 
+Bytes repaired(ByteView bytes) {
+  std::set<std::string> regions;
+  // A lead-in has a zero where a header has its length.
+  if (bytes.size() < lead_in_bytes || bytes[archive_magic.size() + 1] != std::byte{0}) {
+    return take_segment(bytes, regions);
+  }
+  bytes = bytes.subspan(lead_in_bytes);
+  ByteWriter segments;
+  for (std::size_t segment = 0; !bytes.empty(); ++segment) {
+    segments.put_raw(take_segment(bytes, regions));
+    segments.put_raw(seal_part(take_content(bytes, trailer_bytes(regions.size())), segment));
+  }
+  ByteWriter archive;
+  archive.put_raw(encode_lead_in(lead_in_bytes + segments.size()));
+  archive.put_raw(segments.view());
+  return archive.take();
+}
+
 }  // namespace
 
-bool read_repaired(ByteView bytes) {
+bool fuzz_archive(ByteView bytes) {
   try {
     const Archive archive(repaired(bytes));
     if (archive.ranks() * archive.steps() > most_cells / archive.regions().size()) {
@@ -55,9 +76,3 @@ bool read_repaired(ByteView bytes) {
 }
 
 }  // namespace wavescale::test
-
-// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer calls this name.
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  wavescale::test::read_repaired(std::as_bytes(std::span(data, size)));
-  return 0;
-}

@@ -28,8 +28,9 @@ void write_rank_text(const Trace& trace, int rank, const TextSink& sink);
 void write_text_folder(const std::filesystem::path& folder, int ranks,
                        const std::function<void(int rank, const TextSink&)>& write_rank);
 
-/// Such as `rank 3, line 12: "3 Startall"`, for the first event of a text trace whose site is of that kind;
-/// empty if there is none.
+/// Such as `rank 3, line 12: "3 Startall"`, for a line of a text trace that is an event.
+std::string quote_line(const Trace& trace, int rank, std::uint64_t line);
+/// The same for the first event whose site is of that kind; empty if there is none.
 std::string quote_first_line(const Trace& trace, const std::function<bool(const Site&)>& is_wanted);
 
 }  // namespace wavescale::trace

@@ -142,6 +142,16 @@ void write_text_folder(const std::filesystem::path& folder, int ranks,
   write_text(folder / "index.txt", index);
 }
 
+std::string quote_line(const Trace& trace, int rank, std::uint64_t line) {
+  text::Speller speller(trace, rank);
+  std::string text;
+  for (Reader reader(trace, rank); reader.position() < line && reader.next();) {
+    text.clear();
+    speller.append_line(reader, text);
+  }
+  return fmt::format(R"(rank {}, line {}: "{}")", rank, line, trim(text).substr(0, 200));
+}
+
 std::string quote_first_line(const Trace& trace, const std::function<bool(const Site&)>& is_wanted) {
   for (int rank = 0; rank < trace.ranks(); ++rank) {
     if (std::ranges::none_of(trace.sites_of(trace.profile_of(rank)), [&](std::int64_t id) {
@@ -149,12 +159,9 @@ std::string quote_first_line(const Trace& trace, const std::function<bool(const 
         })) {
       continue;
     }
-    text::Speller speller(trace, rank);
     for (Reader reader(trace, rank); reader.next();) {
-      std::string line;
-      speller.append_line(reader, line);
       if (is_wanted(reader.site())) {
-        return fmt::format(R"(rank {}, line {}: "{}")", rank, reader.position(), trim(line).substr(0, 200));
+        return quote_line(trace, rank, reader.position());
       }
     }
   }

@@ -26,7 +26,7 @@ Json check_case(const Sweep& sweep, const Case& one) {
     const Machine checks_placement(config.platform, workload.ranks(), config.placement);
   }
   const double samples = static_cast<double>(workload.regions().size()) * workload.ranks() * workload.steps();
-  Json result = blank_result(workload.regions());
+  Json result = blank_result(config);
   result.update({{"engine", ""}, {"network", network_json(plan)}, {"config", *config.resolved}});
   result["machine"] = {{"name", ""}, {"shape", ""}, {"nodes", 0}};
   result["simulated"]["phases"]["overlap"] = 0;

@@ -1,0 +1,58 @@
+// Traces any rank code: it runs on this in place of its Comm, and takes the same time.
+//
+// Barriers, broadcasts and allreduces over all ranks without content are recorded as collectives. All others
+// are recorded as the messages that they are made of.
+#pragma once
+
+#include <list>
+#include <unordered_map>
+#include <vector>
+
+#include <wavescale/trace/recorder.hpp>
+
+namespace wavescale::trace {
+
+class TracingComm final : public Comm {
+ public:
+  TracingComm(Comm& inner, Recorder& recorder) : Comm(inner.rank()), inner_(inner), recorder_(&recorder) {}
+
+  /// Records the computing since the last call.
+  void finish();
+
+  int size() const override { return inner_.size(); }
+  double clock() const override { return inner_.clock(); }
+
+  Operation send(int peer, int tag, Outgoing message) override;
+  Operation recv(int peer, int tag, Incoming message) override;
+  Operation isend(int peer, int tag, Outgoing message, Request& request) override;
+  Operation irecv(int peer, int tag, Incoming message, Request& request) override;
+  Operation wait(Request& request) override;
+  Operation wait_some(std::span<Request* const> requests) override;
+
+  Operation compute(double seconds) override { return inner_.compute(seconds); }
+  Operation charge(double seconds) override { return inner_.charge(seconds); }
+  Operation write(const std::filesystem::path& file, std::uint64_t offset, Outgoing content) override;
+
+  /// So that it learns of them whole.
+  bool offloads(Collective /*collective*/) const override { return true; }
+  Operation offload(Collective collective, std::uint64_t bytes) override;
+  Operation align() override { return inner_.align(); }
+
+ private:
+  /// Makes the call on the inner Comm, and records the event once that is over.
+  template <typename MakeCall>
+  Operation traced(Event event, std::vector<Request*> requests, MakeCall make_call);
+  template <typename MakeCall>
+  Task<> carry_out(Event event, std::vector<Request*> requests, MakeCall make_call);
+  void record(Event& event, std::span<Request* const> requests, double began_at);
+
+  Comm& inner_;
+  Recorder* recorder_;
+  /// The call under way, and the one before if that is still handing over to it.
+  std::list<Task<>> calls_;
+  std::unordered_map<const Request*, std::vector<RequestId>> started_;
+  /// When the last event ended.
+  double ended_at_ = inner_.clock();
+};
+
+}  // namespace wavescale::trace

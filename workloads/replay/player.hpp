@@ -1,0 +1,84 @@
+// One rank of a replay.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <vector>
+
+#include <wavescale/workloads/replay/replay.hpp>
+#include <wavescale/workloads/replay/strand.hpp>
+
+namespace wavescale::replay {
+
+class Player {
+ public:
+  Player(const Replay& replay, Comm& comm, Observer& observer)
+      : replay_(replay), comm_(comm), observer_(observer), reader_(replay.trace(), comm.rank()) {}
+
+  Task<> play();
+
+  // These do not use the Comm, which may be gone.
+  bool finished() const { return finished_; }
+  double useful_s() const { return useful_s_; }
+  std::int64_t sends_less_receives() const { return sends_less_receives_; }
+  std::string describe_wait(std::span<const std::unique_ptr<Player>> all) const;
+
+ private:
+  /// A call that is under way.
+  struct Transfer {
+    Request request;
+    std::unique_ptr<Strand> strand;
+
+    // For a deadlock's message. Ranks are the world's.
+    trace::Call call = trace::Call::init;
+    trace::Circle circle;
+    int destination = trace::no_peer;
+    int source = trace::no_peer;
+    int sent_tag = 0;
+    int received_tag = 0;
+    /// Of a collective on its communicator.
+    std::uint64_t ordinal = 0;
+
+    bool done() const { return !request.active && (!strand || strand->done()); }
+  };
+
+  Comm::Operation work(double seconds);
+  const trace::Event& sized_event();
+  Task<> perform(const trace::Event& event);
+  Task<> start_messages(const trace::Event& event, Transfer& transfer);
+  Task<> start_collective(const trace::Event& event, Transfer& transfer);
+  /// Takes a collective as far as it goes without waiting. `all_at_once` ignores its waits.
+  Task<> advance(Transfer& transfer, bool all_at_once = false);
+  /// Until no more than `may_remain` of `awaited_` are unfinished. Collectives make progress meanwhile.
+  Task<> await(std::size_t may_remain = 0);
+  void watch(std::span<Transfer* const> transfers);
+  Task<> complete(const trace::Event& event);
+  Task<> finish();
+  std::string describe(const Transfer& transfer, std::span<const std::unique_ptr<Player>> all) const;
+
+  const Replay& replay_;
+  Comm& comm_;
+  Observer& observer_;
+  trace::Reader reader_;
+  /// A copy of an event, with its datatypes' sizes filled in.
+  std::unique_ptr<trace::Event> sized_;
+
+  Transfer blocking_;
+  std::map<trace::RequestId, Transfer> open_;
+  /// Those that the program does not wait for.
+  std::map<trace::RequestId, Transfer> freed_;
+  Request buffered_;
+  /// How many of `open_` the program has completed without saying which.
+  std::size_t unnamed_ = 0;
+  std::vector<Transfer*> collectives_;
+  std::vector<Transfer*> awaited_;
+  std::vector<Request*> watched_;
+  /// How many collectives it has begun on each communicator.
+  std::map<std::uint32_t, std::uint64_t> begun_;
+
+  bool finished_ = false;
+  double useful_s_ = 0;
+  std::int64_t sends_less_receives_ = 0;
+};
+
+}  // namespace wavescale::replay

@@ -1,0 +1,238 @@
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include <wavescale/trace/format.hpp>
+#include <wavescale/trace/text/text.hpp>
+#include <wavescale/workloads/replay/player.hpp>
+
+namespace wavescale::replay {
+namespace {
+
+using trace::Call;
+
+std::uint64_t calls_of(const trace::Summary& summary, Call wanted) {
+  std::uint64_t count = 0;
+  for (const auto& [call, traffic] : summary.calls) {
+    count += call.first == wanted ? traffic.count : 0;
+  }
+  return count;
+}
+
+bool next_collective(trace::Reader& reader) {
+  while (reader.next()) {
+    if (trace::is_collective(reader.event().call)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/// Text names no communicators, so a collective is on all ranks or cannot be interpreted. Returns whether
+/// both ranks call equally many.
+bool check_collectives(const trace::Trace& trace, int rank, int other) {
+  trace::Reader ours(trace, rank);
+  trace::Reader theirs(trace, other);
+  while (true) {
+    const bool we_call = next_collective(ours);
+    if (const bool they_call = next_collective(theirs); !we_call || !they_call) {
+      return we_call == they_call;
+    }
+    const trace::Event& one = ours.event();
+    const trace::Event& two = theirs.event();
+    if (one.call != two.call || one.root != two.root ||
+        (one.call < Call::gatherv && one.send.bytes() != two.send.bytes())) {
+      throw InputError(
+          "the trace cannot be replayed, since this line cannot be interpreted: {}. Its counterpart is {}, "
+          "so one of them is on a "
+          "communicator that the text does not name; `wavescale record --trace` keeps those",
+          trace::quote_line(trace, other, theirs.position()),
+          trace::quote_line(trace, rank, ours.position()));
+    }
+  }
+}
+
+/// One rank stands for all with its profile.
+bool check_collectives(const trace::Trace& trace) {
+  std::vector<bool> checked(trace.profiles.size());
+  checked[trace.entry(0).profile] = true;
+  bool equally_many = true;
+  for (int rank = 1; rank < trace.ranks(); ++rank) {
+    if (!checked[trace.entry(rank).profile]) {
+      checked[trace.entry(rank).profile] = true;
+      equally_many = check_collectives(trace, 0, rank) && equally_many;
+    }
+  }
+  return equally_many;
+}
+
+}  // namespace
+
+Settings read_settings(const Options& options, double core_speed) {
+  Settings settings{.core_speed = core_speed, .compute_scale = options.number("compute_scale", {0, 1e9}, 1)};
+  if (options.has("algorithms")) {
+    settings.algorithms = &options.pick("algorithms", algorithm_sets);
+  }
+  if (options.has("derived_type_bytes")) {
+    settings.derived_type_bytes = options.integer("derived_type_bytes", {0, 1 << 14});
+  }
+  return settings;
+}
+
+trace::Trace open_trace(const std::filesystem::path& file) {
+  if (std::filesystem::is_directory(file)) {
+    return open_trace(file / (std::filesystem::exists(file / "index.txt") ? "index.txt" : "trace.wst"));
+  }
+  return trace::is_trace_file(file) || file.extension() == ".wst" ? trace::read_trace(file)
+                                                                  : trace::read_text_trace(file);
+}
+
+Replay::Replay(const trace::Trace& trace, Settings settings)
+    : trace_(&trace),
+      settings_(settings),
+      summary_(trace::summarise(trace)),
+      tags_(settings.first_tag),
+      longest_message_(std::max(summary_.longest_message,
+                                summary_.longest_untyped_message *
+                                    static_cast<std::uint64_t>(settings.derived_type_bytes.value_or(0)))),
+      players_(static_cast<std::size_t>(trace.ranks())) {
+  const bool is_text = trace.header.origin == trace::Origin::text;
+  if (settings_.algorithms == nullptr) {
+    settings_.algorithms = &algorithm_sets[is_text ? 1 : 0];
+  }
+  if (longest_message_ > max_message_bytes) {
+    throw InputError("the trace has a message of {} bytes, and a replay's hold up to {}", longest_message_,
+                     max_message_bytes);
+  }
+  has_nonblocking_collectives_ = std::ranges::any_of(summary_.calls, [](const auto& entry) {
+    return trace::is_collective(entry.first.first) && entry.first.second != trace::Mode::blocking;
+  });
+  if (is_text) {
+    check_text();
+  }
+  note_guesses();
+}
+
+Replay::~Replay() = default;
+
+void Replay::check_text() {
+  if (!trace_->unrecorded.empty()) {
+    throw InputError("the trace cannot be replayed, since this line cannot be interpreted: {}",
+                     trace::quote_first_line(
+                         *trace_, [](const trace::Site& site) { return site.call == Call::unrecorded; }));
+  }
+  if (summary_.unknown_types > 0 && !settings_.derived_type_bytes) {
+    throw InputError(
+        "the text does not give the size of a derived datatype: {}; state it with derived_type_bytes "
+        "(--derived-type-bytes)",
+        trace::quote_first_line(*trace_, trace::lacks_type_size));
+  }
+  if (!check_collectives(*trace_)) {
+    notes_.emplace_back(
+        "some ranks call fewer collectives than others; the text names no communicators, so each is replayed "
+        "on all ranks");
+  }
+  if (summary_.wildcard_tags > 0 && !tags_.resolve_wildcards(*trace_)) {
+    notes_.emplace_back(
+        "some tags are received both by name and by wildcard; those messages match by their order alone");
+  }
+  if (summary_.wildcard_sources > 0) {
+    notes_.emplace_back(
+        "the text does not say which source a wildcard matched, so it takes the first message");
+  }
+  if (summary_.unnamed_waits > 0) {
+    notes_.push_back(fmt::format(
+        "{} waits do not say for which requests, so {}", format_count(summary_.unnamed_waits),
+        settings_.fixed_order ? "the last of them waits for all" : "each takes the first to finish"));
+  }
+}
+
+void Replay::note_guesses() {
+  if (!trace_->unrecorded.empty()) {
+    std::vector<std::string> calls;
+    for (const auto& [name, count] : trace_->unrecorded) {
+      calls.push_back(fmt::format("{} x {}", format_count(count), name));
+    }
+    notes_.push_back(fmt::format("the trace lacks what could not be recorded: {}", fmt::join(calls, ", ")));
+  }
+  if (settings_.fixed_order && has_nonblocking_collectives_) {
+    notes_.emplace_back(
+        "a non-blocking collective starts all its messages at once, without the order between its rounds");
+  }
+  if (const std::uint64_t count = calls_of(summary_, Call::ssend); count > 0) {
+    notes_.push_back(fmt::format("{} synchronous sends are replayed as standard ones", format_count(count)));
+  }
+  if (const std::uint64_t count = calls_of(summary_, Call::poll); count > 0) {
+    notes_.push_back(
+        fmt::format("the program polled in {} places; the time between its polls counts as computing, even "
+                    "where it only waited",
+                    format_count(count)));
+  }
+}
+
+double Replay::messages() const {
+  const double ranks = trace_->ranks();
+  auto messages = static_cast<double>(summary_.messages.count);
+  for (const auto& [call, traffic] : summary_.calls) {
+    const bool all_pairs = call.first >= Call::allgather && !trace::has_root(call.first);
+    if (trace::is_collective(call.first)) {
+      messages += static_cast<double>(traffic.count) * (all_pairs ? ranks - 1 : std::ceil(std::log2(ranks)));
+    }
+  }
+  return messages;
+}
+
+Task<> Replay::run_collective(Call call, Comm& members, const Blocks& blocks) const {
+  constexpr std::array<Call, collective_kinds.size()> selectable{Call::alltoall, Call::allreduce, Call::bcast,
+                                                                 Call::allgather};
+  if (const auto* const found = std::ranges::find(selectable, call);
+      found != selectable.end() && settings_.collectives != nullptr) {
+    if (const auto kind = static_cast<CollectiveKind>(found - selectable.begin());
+        !settings_.collectives->is_default(kind)) {
+      return settings_.collectives->run(kind, members, blocks.bytes);
+    }
+  }
+  return settings_.algorithms->choose(call)(members, blocks);
+}
+
+Task<> Replay::run(Comm& comm, Observer& observer) {
+  std::unique_ptr<Player>& player = players_[static_cast<std::size_t>(comm.rank())];
+  player = std::make_unique<Player>(*this, comm, observer);
+  return player->play();
+}
+
+std::vector<double> Replay::useful_s() const {
+  std::vector<double> seconds;
+  seconds.reserve(players_.size());
+  for (const auto& player : players_) {
+    seconds.push_back(player->useful_s());
+  }
+  return seconds;
+}
+
+std::int64_t Replay::unreceived() const {
+  std::int64_t balance = 0;
+  for (const auto& player : players_) {
+    balance += player->sends_less_receives();
+  }
+  return balance;
+}
+
+std::string Replay::explain_deadlock() const {
+  constexpr std::uint64_t most_listed = 16;
+  std::string waits;
+  std::uint64_t stuck = 0;
+  for (const auto& player : players_) {
+    if (!player->finished() && stuck++ < most_listed) {
+      waits += fmt::format("\n  {}", player->describe_wait(players_));
+    }
+  }
+  if (stuck > most_listed) {
+    waits += fmt::format("\n  and {} more", format_count(stuck - most_listed));
+  }
+  return fmt::format("deadlock: {} of {} ranks cannot go on{}", format_count(stuck),
+                     format_count(players_.size()), waits);
+}
+
+}  // namespace wavescale::replay

@@ -1,0 +1,112 @@
+// Makes a trace's calls again, on any Comm, streaming them from the grammar:
+//
+//     replay::Replay replay(trace, {.core_speed = machine.platform().node.core_speed});
+//     simulate(machine, choice, [&](Comm& comm) { return replay.run(comm); });
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <wavescale/comm/algorithms.hpp>
+#include <wavescale/options/options.hpp>
+#include <wavescale/trace/reader.hpp>
+#include <wavescale/trace/summary.hpp>
+#include <wavescale/workloads/replay/algorithms.hpp>
+#include <wavescale/workloads/replay/tags.hpp>
+
+namespace wavescale::replay {
+
+struct Settings {
+  /// Flops a second, for a text trace's computing.
+  double core_speed = 1e9;
+  /// Multiplies all computing.
+  double compute_scale = 1;
+  /// By default `simgrid` for SimGrid's text, and else `tree`.
+  const Algorithms* algorithms = nullptr;
+  /// Those that it selects replace the set's. It is borrowed.
+  Collectives* collectives = nullptr;
+  /// The size of a datatype that a text trace does not give. Without it such a trace is refused.
+  std::optional<std::int64_t> derived_type_bytes;
+  /// Comm's tags below this are left alone.
+  int first_tag = 0;
+  /// For a Comm that only writes down what it is asked. It is never asked which request is first, so a
+  /// non-blocking collective starts all its messages at once.
+  bool fixed_order = false;
+};
+
+/// The keys `compute_scale`, `algorithms` and `derived_type_bytes`.
+Settings read_settings(const Options& options, double core_speed);
+
+/// A .wst, or the index of a text trace. Throws InputError.
+trace::Trace open_trace(const std::filesystem::path& file);
+
+/// Follows one rank through a replay.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  virtual Comm::Operation compute(Comm& comm, double seconds) { return comm.compute(seconds); }
+  /// After the computing that leads up to the event. Returning false leaves the call out.
+  virtual bool begin_call(const Comm& /*comm*/, const trace::Reader& /*reader*/) { return true; }
+  virtual void end_call(const Comm& /*comm*/, const trace::Reader& /*reader*/) {}
+};
+
+class Player;
+
+/// Simulated ranks share one. It can be run again.
+class Replay {
+ public:
+  /// Borrows the trace. Throws InputError, with the line, for text that cannot be replayed.
+  Replay(const trace::Trace& trace, Settings settings);
+  Replay(const Replay&) = delete;
+  Replay& operator=(const Replay&) = delete;
+  ~Replay();
+
+  const trace::Trace& trace() const { return *trace_; }
+  const trace::Summary& summary() const { return summary_; }
+  const Settings& settings() const { return settings_; }
+  void use(Collectives& collectives) { settings_.collectives = &collectives; }
+  /// Starts one member's part in a collective.
+  Task<> run_collective(trace::Call call, Comm& members, const Blocks& blocks) const;
+  const Tags& tags() const { return tags_; }
+  /// The most that any point-to-point message holds.
+  std::uint64_t longest_message() const { return longest_message_; }
+  bool has_nonblocking_collectives() const { return has_nonblocking_collectives_; }
+  /// A forecast, those of collectives included.
+  double messages() const;
+  /// Where the replay differs from the program, or has to guess.
+  const std::vector<std::string>& notes() const { return notes_; }
+
+  /// One rank's program.
+  Task<> run(Comm& comm) { return run(comm, unobserved_); }
+  Task<> run(Comm& comm, Observer& observer);
+
+  // After a run of all ranks.
+  /// Seconds of computing.
+  std::vector<double> useful_s() const;
+  /// Sends less receives.
+  std::int64_t unreceived() const;
+  /// Who waits for whom, in the trace's own terms.
+  std::string explain_deadlock() const;
+
+ private:
+  void check_text();
+  void note_guesses();
+
+  const trace::Trace* trace_;
+  Settings settings_;
+  trace::Summary summary_;
+  Tags tags_;
+  std::uint64_t longest_message_;
+  bool has_nonblocking_collectives_ = false;
+  std::vector<std::string> notes_;
+  Observer unobserved_;
+  /// They outlive their ranks, since an engine may still hold a receive that was never matched.
+  std::vector<std::unique_ptr<Player>> players_;
+};
+
+}  // namespace wavescale::replay

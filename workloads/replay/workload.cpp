@@ -1,0 +1,115 @@
+// The workload "replay". A trace has no steps, so they are cut at its collectives on the world where it has
+// enough of those, and else evenly through each rank's calls.
+#include <algorithm>
+
+#include <wavescale/comm/group.hpp>
+#include <wavescale/workloads/kinds.hpp>
+#include <wavescale/workloads/replay/replay.hpp>
+
+namespace wavescale {
+namespace {
+
+/// Bytes for each column of a rank's reader, with its share of the rest.
+constexpr double column_bytes = 150;
+constexpr double player_bytes = 3000;
+
+std::uint64_t count_world_collectives(const trace::Trace& trace) {
+  std::uint64_t count = 0;
+  for (const auto& [call, times] : trace::world_collectives(trace, trace.profile_of(0))) {
+    count += times;
+  }
+  return count;
+}
+
+class StepLogger : public replay::Observer {
+ public:
+  /// The run is `marks` long: that many collectives, or that many calls.
+  StepLogger(LoadLog& log, int steps, bool by_collectives, std::uint64_t marks)
+      : log_(log),
+        steps_(steps),
+        by_collectives_(by_collectives),
+        marks_(std::max<std::uint64_t>(marks, 1)) {}
+
+  Comm::Operation compute(Comm& comm, double seconds) override {
+    const auto step = std::min(
+        static_cast<int>(static_cast<double>(passed_) * steps_ / static_cast<double>(marks_)), steps_ - 1);
+    piece_ = std::exchange(step_, step) == step ? piece_ + 1 : 0;
+    return log_.add_work(comm, 0, step, piece_, seconds);
+  }
+
+  void end_call(const Comm& /*comm*/, const trace::Reader& reader) override {
+    const bool on_world =
+        trace::is_collective(reader.event().call) && reader.event().communicator == trace::world;
+    passed_ += !by_collectives_ || on_world ? 1 : 0;
+  }
+
+ private:
+  LoadLog& log_;
+  int steps_;
+  bool by_collectives_;
+  std::uint64_t marks_;
+  std::uint64_t passed_ = 0;
+  int step_ = -1;
+  int piece_ = 0;
+};
+
+class TraceReplay : public Workload {
+ public:
+  TraceReplay(trace::Trace trace, int steps, const replay::Settings& settings)
+      : Workload(trace.ranks(), steps, {"compute"}),
+        trace_(std::move(trace)),
+        replay_(trace_, settings),
+        collectives_(count_world_collectives(trace_)) {}
+
+  Appetite appetite() const override {
+    const auto columns = static_cast<double>(trace_.profile_of(0).columns.size());
+    return {.messages_per_step = replay_.messages() / ranks() / steps(),
+            .message_bytes = static_cast<double>(replay_.longest_message()),
+            .state_bytes = player_bytes + column_bytes * columns};
+  }
+
+  std::vector<std::string> notes() const override {
+    std::vector<std::string> notes = replay_.notes();
+    notes.push_back(fmt::format(
+        "a step is an equal share of {}; collectives use the {} algorithms",
+        by_collectives() ? fmt::format("the {} collectives on the world", format_count(collectives_))
+                         : "each rank's calls",
+        replay_.settings().algorithms->name));
+    return notes;
+  }
+
+  const replay::Replay* as_replay() const override { return &replay_; }
+
+  Task<> run(Comm& comm, LoadLog& log) override {
+    StepLogger logger(log, steps(), by_collectives(),
+                      by_collectives() ? collectives_ : trace_.profile_of(comm.rank()).events);
+    replay_.use(collectives());
+    co_await replay_.run(comm, logger);
+  }
+
+ private:
+  bool by_collectives() const { return collectives_ >= static_cast<std::uint64_t>(steps()); }
+
+  trace::Trace trace_;
+  replay::Replay replay_;
+  std::uint64_t collectives_;
+};
+
+}  // namespace
+
+std::unique_ptr<Workload> make_replay(const Options& options, const Scale& scale) {
+  constexpr std::uint64_t fewest_collectives = 16;
+  replay::Settings settings = replay::read_settings(options, scale.core_speed);
+  // What the trace leaves unmatched must not meet the codec's messages.
+  settings.first_tag = 2 * first_collective_tag;
+  trace::Trace trace = replay::open_trace(options.file("file"));
+  if (scale.ranks.value_or(trace.ranks()) != trace.ranks()) {
+    throw InputError("ranks: the trace has {}, and a replay cannot change that", trace.ranks());
+  }
+  const std::uint64_t collectives = count_world_collectives(trace);
+  const std::uint64_t marks = collectives >= fewest_collectives ? collectives : trace.profile_of(0).events;
+  const int steps = scale.steps.value_or(std::clamp<std::uint64_t>(marks, 1, default_steps));
+  return std::make_unique<TraceReplay>(std::move(trace), steps, settings);
+}
+
+}  // namespace wavescale
