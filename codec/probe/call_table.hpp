@@ -32,6 +32,7 @@
   X(Rsend_init, 7, passes, AFTER(send_init, rsend), rsend_init) \
   X(Ssend_init, 7, passes, AFTER(send_init, ssend), ssend_init) \
   X(Recv_init, 7, passes, AFTER(recv_init, recv), recv_init) \
+  X(Buffer_detach, 2, waits, AFTER(poll, poll), buffer_detach) \
   X(Start, 1, passes, AFTER(start, remark), start) \
   X(Startall, 2, passes, AFTER(start_all, remark), startall) \
   /* Completion. */ \

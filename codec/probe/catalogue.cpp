@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/core.h>
 
@@ -50,12 +51,12 @@ std::string printable(std::string_view text) {
 
 /// How many of the outermost frames are of functions that are running at both ends.
 std::size_t enclosing_frames(const Location& from, const Location& to) {
-  const auto [from_differs, to_differs] =
-      std::mismatch(from.frames.rbegin(), from.frames.rend(), to.frames.rbegin(), to.frames.rend());
-  const bool two_places_in_one_function = from_differs != from.frames.rend() &&
-                                          to_differs != to.frames.rend() &&
-                                          from_differs->function == to_differs->function;
-  return static_cast<std::size_t>(from_differs - from.frames.rbegin()) + (two_places_in_one_function ? 1 : 0);
+  const auto starts = std::views::reverse(from.frames);
+  const auto ends = std::views::reverse(to.frames);
+  const auto [start, end] = std::ranges::mismatch(starts, ends);
+  const bool two_places_in_one_function =
+      start != starts.end() && end != ends.end() && start->function == end->function;
+  return static_cast<std::size_t>(start - starts.begin()) + (two_places_in_one_function ? 1 : 0);
 }
 
 /// Work is known by its two places in the enclosing function, and by the path to that. Deeper frames are left

@@ -176,11 +176,8 @@ Exit record(RecordArguments& arguments) {
   setenv("LD_PRELOAD",
          fmt::format("{}{}{}", preloaded ? preloaded : "", preloaded ? ":" : "", probe.string()).c_str(), 1);
 
-  std::vector<char*> words;
-  for (std::string& word : arguments.command) {
-    words.push_back(word.data());
-  }
-  words.push_back(nullptr);
+  std::vector<char*> words(arguments.command.size() + 1);
+  std::ranges::transform(arguments.command, words.begin(), [](std::string& word) { return word.data(); });
   execvp(program.c_str(), words.data());
   throw InputError("cannot run {}: {}", program.string(), std::generic_category().message(errno));
 }

@@ -7,6 +7,8 @@
 namespace wavescale::probe {
 namespace {
 
+using Reference = void*;
+
 template <typename... References>
 void call_binding(void* binding, References... references) {
   reinterpret_cast<void (*)(References...)>(binding)(references...);
@@ -32,7 +34,7 @@ void intercept(Call call, Caller caller, void* binding, MPI_Fint* status, Refere
 
 namespace probe = wavescale::probe;
 
-#define WAVESCALE_REFERENCE(unused, index) void* a##index
+#define WAVESCALE_REFERENCE(unused, index) probe::Reference a##index
 #define WAVESCALE_FORTRAN_WRAPPER(name, parameters, role, tracing, fortran)                                  \
   WAVESCALE_EXPORT void mpi_##fortran##_(WAVESCALE_LIST_##parameters(WAVESCALE_REFERENCE, ),                 \
                                          MPI_Fint* status) {                                                 \

@@ -51,6 +51,14 @@ Lines lines_of(const trace::Trace& recorded, int rank) {
   return lines;
 }
 
+void check_replays(const ScratchDir& folder) {
+  for (const std::string_view engine : {"loggp", "smpi"}) {
+    const Outcome replay = succeed(shell(
+        folder, fmt::format("wavescale replay out/trace.wst --platform cluster --engine {} --json", engine)));
+    CHECK_THAT(replay.out, Catch::Contains("makespan_s"));
+  }
+}
+
 }  // namespace
 
 TEST_CASE("a trace holds every call with its peers, sizes, requests and communicators") {
@@ -109,6 +117,7 @@ TEST_CASE("a trace holds every call with its peers, sizes, requests and communic
   }
   expected.emplace_back("finalize");
   CHECK(lines_of(recorded, 1) == expected);
+  check_replays(folder);
 }
 
 TEST_CASE("a Fortran program's trace has its sizes and its time between calls") {
@@ -127,11 +136,12 @@ TEST_CASE("a Fortran program's trace has its sizes and its time between calls") 
   CHECK(step == 12);
 }
 
-TEST_CASE("the traces of LAMMPS and of the HPC Challenge leave out no call") {
+TEST_CASE("the traces of LAMMPS and of the HPC Challenge replay to the end") {
   const std::string program = GENERATE("lmp -log none -in /usr/share/lammps/examples/melt/in.melt", "hpcc");
   const ScratchDir folder;
   succeed(shell(folder, "sed 's/^1000 .*Ns/100 Ns/' /usr/share/doc/hpcc/examples/_hpccinf.txt >hpccinf.txt"));
   succeed(shell(folder,
                 fmt::format("{} wavescale record --out out --trace -- {}", mpirun("openmpi", 4), program)));
   CHECK(trace::read_trace(folder / "out/trace.wst").unrecorded.empty());
+  check_replays(folder);
 }

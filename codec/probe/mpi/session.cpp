@@ -233,7 +233,9 @@ void Session::compare_clocks(ThreadState& thread, Lock& lock) {
   const auto [due, seconds] = most;
   const double wanted_s = static_cast<double>(options_.flush_every) * options_.window_s / 4;
   const auto collectives = static_cast<double>(std::exchange(collectives_since_comparison_, 0));
-  comparison_interval_ = static_cast<int>(std::clamp(collectives * wanted_s / (seconds + 1e-9), 1.0, 32.0));
+  const double longest = std::min(2 * collectives, 32.0);
+  comparison_interval_ =
+      static_cast<int>(std::clamp(collectives * wanted_s / (seconds + 1e-9), 1.0, longest));
   if (due > 0) {
     flush(thread, lock);
   }

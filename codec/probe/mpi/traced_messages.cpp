@@ -189,8 +189,8 @@ void TracedCall::imrecv(Buffer buffer, Count count, Type type, const MPI_Message
                         Started request) {
   // All messages from MPI_PROC_NULL have one handle, so only the first of those is found.
   const auto found = tracer_.messages_.extract(message_);
-  const auto [comm, from, tag] = found ? found.mapped() : Tracer::Message{MPI_COMM_WORLD, MPI_PROC_NULL, 0};
-  irecv(buffer, count, type, from, tag, comm, request);
+  const Tracer::Message probed = found ? found.mapped() : Tracer::Message{MPI_COMM_WORLD, MPI_PROC_NULL, 0};
+  irecv(buffer, count, type, probed.source, probed.tag, probed.communicator, request);
 }
 
 void TracedCall::send_init(Buffer /*buffer*/, Count count, Type type, int to, int tag, MPI_Comm comm,
