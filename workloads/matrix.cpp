@@ -3,100 +3,16 @@
 #include <algorithm>
 #include <numeric>
 
-#include <wavescale/base/text.hpp>
-#include <wavescale/load/archive.hpp>
-#include <wavescale/load/compress.hpp>
 #include <wavescale/load/layout.hpp>
-#include <wavescale/load/matrix_file.hpp>
-#include <wavescale/load/region_names.hpp>
 #include <wavescale/workloads/halo.hpp>
 #include <wavescale/workloads/kinds.hpp>
+#include <wavescale/workloads/measured.hpp>
 
 namespace wavescale {
 namespace {
 
 constexpr double day_s = 86'400;
 constexpr double longest_run_s = 20 * day_s;  // the event engine's clock ends at 26
-
-struct Measured {
-  std::vector<std::string> regions;
-  std::vector<Matrix> loads;
-  /// Regions of a recording that are not work.
-  std::size_t left_out = 0;
-
-  int ranks() const { return static_cast<int>(loads.front().ranks()); }
-  int steps() const { return static_cast<int>(loads.front().steps()); }
-};
-
-/// The regions to play as they are, in the archive's order, and the lightest ones to play as one.
-std::pair<std::vector<std::size_t>, std::vector<std::size_t>> split_by_weight(
-    const Archive& archive, std::vector<std::size_t> regions, std::size_t most) {
-  if (regions.size() <= most) {
-    return {regions, {}};
-  }
-  std::ranges::stable_sort(regions, std::greater(),
-                           [&](std::size_t region) { return archive.regions()[region].figures.total(); });
-  std::vector<std::size_t> light(regions.begin() + static_cast<std::ptrdiff_t>(most - 1), regions.end());
-  regions.resize(most - 1);
-  std::ranges::sort(regions);
-  return {regions, light};
-}
-
-/// A cell is a gap only if it is one in every region.
-Matrix sum_of(const Archive& archive, std::span<const std::size_t> regions) {
-  Matrix sum = archive.read(regions.front());
-  for (const std::size_t region : regions.subspan(1)) {
-    std::ranges::transform(
-        sum.values(), archive.read(region).values(), sum.values().begin(), [](double so_far, double load) {
-          return std::isfinite(load) ? load + (std::isfinite(so_far) ? so_far : 0) : so_far;
-        });
-  }
-  return sum;
-}
-
-Measured read_measured(const std::filesystem::path& file, const std::optional<std::string>& only_region,
-                       std::size_t most_regions) {
-  Measured measured;
-  if (lower_case(file.extension().string()) != ".wsl") {
-    measured.regions.emplace_back(only_region.value_or(default_region_name));
-    measured.loads.push_back(read_matrix(file));
-    return measured;
-  }
-  const Archive archive = Archive::open(file);
-  std::vector<std::size_t> chosen;
-  for (std::size_t region = 0; region < archive.regions().size(); ++region) {
-    const std::string& name = archive.regions()[region].name;
-    if (only_region ? region == archive.find_region(*only_region) : is_work_region(name)) {
-      chosen.push_back(region);
-    }
-  }
-  if (chosen.empty()) {
-    throw InputError(R"({} holds only time in MPI and counters; name one as "region" to play it)",
-                     file.string());
-  }
-  measured.left_out = only_region ? 0 : archive.regions().size() - chosen.size();
-  const auto [apart, together] = split_by_weight(archive, std::move(chosen), most_regions);
-  for (const std::size_t region : apart) {
-    measured.regions.push_back(archive.regions()[region].name);
-    measured.loads.push_back(archive.read(region));
-  }
-  if (!together.empty()) {
-    measured.regions.push_back(fmt::format("{} lighter regions", together.size()));
-    measured.loads.push_back(sum_of(archive, together));
-  }
-  return measured;
-}
-
-void check_not_negative(const Matrix& loads) {
-  const auto values = loads.values();
-  const auto found =
-      std::ranges::find_if(values, [](double load) { return load < 0 && std::isfinite(load); });
-  if (found != values.end()) {
-    const auto cell = static_cast<std::size_t>(found - values.begin());
-    throw InputError("rank {} has the load {} in step {}, and no time is negative", cell / loads.steps(),
-                     *found, cell % loads.steps());
-  }
-}
 
 class MatrixWorkload final : public Workload {
  public:
@@ -200,17 +116,8 @@ class MatrixWorkload final : public Workload {
 }  // namespace
 
 std::unique_ptr<Workload> make_matrix(const Options& options, const Scale& scale) {
-  const std::filesystem::path file = options.file("file");
-  const auto region = options.has("region") ? std::optional(options.text("region")) : std::nullopt;
-  const int most_regions = options.count("regions", {1, max_archive_regions}, 8);
-  Measured measured;
-  try {
-    measured = read_measured(file, region, static_cast<std::size_t>(most_regions));
-    std::ranges::for_each(measured.loads, check_not_negative);
-  } catch (const InputError& error) {
-    options.refuse("file", error.what());
-  }
-  return std::make_unique<MatrixWorkload>(std::move(measured), options, scale);
+  const auto most_regions = static_cast<std::size_t>(options.count("regions", {1, max_archive_regions}, 8));
+  return std::make_unique<MatrixWorkload>(read_measured(options, most_regions), options, scale);
 }
 
 }  // namespace wavescale

@@ -21,5 +21,6 @@ wavescale_module(report
   load/region_section.cpp load/subject.cpp
   sweep/chart_spec.cpp sweep/default_charts.cpp sweep/labels.cpp sweep/sweep.cpp sweep/sweep_chart.cpp
   sweep/sweep_page.cpp
+  tuning/tuning_page.cpp
   PUBLIC wavescale::analysis wavescale::options
   PRIVATE Boost::headers ZLIB::ZLIB)

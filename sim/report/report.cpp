@@ -6,6 +6,7 @@
 #include <wavescale/report/report.hpp>
 #include <wavescale/report/sensitivity_page.hpp>
 #include <wavescale/report/sweep/sweep_page.hpp>
+#include <wavescale/report/tuning/tuning_page.hpp>
 
 namespace wavescale {
 namespace {
@@ -18,7 +19,8 @@ struct Study {
 };
 
 constexpr auto studies = std::to_array<Study>({{"sensitivity", "sensitivity.json", report::sensitivity_page},
-                                               {"sweep", "results.json", report::sweep_page}});
+                                               {"sweep", "results.json", report::sweep_page},
+                                               {"tuning study", "tuning.json", report::tuning_page}});
 
 }  // namespace
 

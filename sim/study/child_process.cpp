@@ -72,23 +72,38 @@ int run_in_child(const std::function<int()>& job) {
   return end.status;
 }
 
-std::string ask_child(const std::function<std::string()>& job) {
-  const int shared = memfd_create("answer", MFD_CLOEXEC);
-  const std::string path = fmt::format("/proc/self/fd/{}", shared);
-  const ChildEnd end = wait_for_child(start_child([&] {
-    try {
-      return std::ofstream(path) << job() ? EXIT_SUCCESS : EXIT_FAILURE;
-    } catch (const std::exception& error) {
-      std::ofstream(path) << error.what();
-      return EXIT_FAILURE;
-    }
-  }));
-  std::string answer = read_text(path);
-  close(shared);
-  if (end.status != EXIT_SUCCESS) {
-    throw Error("{}", end.signal != 0 ? end.cause() : answer);
+Question::Question(const std::function<std::string()>& job)
+    : shared_(memfd_create("answer", MFD_CLOEXEC)),
+      path_(fmt::format("/proc/self/fd/{}", shared_)),
+      child_(start_child([&] {
+        try {
+          return std::ofstream(path_) << job() ? EXIT_SUCCESS : EXIT_FAILURE;
+        } catch (const std::exception& error) {
+          std::ofstream(path_) << error.what();
+          return EXIT_FAILURE;
+        }
+      })) {}
+
+Question::~Question() {
+  if (child_ > 0) {
+    kill(child_, SIGKILL);
+    waitpid(child_, nullptr, 0);
   }
-  return answer;
+  close(shared_);
+}
+
+std::string Question::answer(const ChildEnd& end) {
+  child_ = 0;
+  std::string text = read_text(path_);
+  if (end.status != EXIT_SUCCESS) {
+    throw Error("{}", end.signal != 0 ? end.cause() : text);
+  }
+  return text;
+}
+
+std::string ask_child(const std::function<std::string()>& job) {
+  Question question(job);
+  return question.answer(wait_for_child(question.child()));
 }
 
 }  // namespace wavescale

@@ -30,6 +30,24 @@ ChildEnd wait_for_child(pid_t child = any_child);
 /// Throws Error if a signal ended it.
 int run_in_child(const std::function<int()>& job);
 
+/// A job at work in a child, which is killed if its answer is never taken.
+class Question {
+ public:
+  explicit Question(const std::function<std::string()>& job);
+  Question(const Question&) = delete;
+  Question& operator=(const Question&) = delete;
+  ~Question();
+
+  pid_t child() const { return child_; }
+  /// What the job returned, once its child has ended. If that threw, this throws an Error with its message.
+  std::string answer(const ChildEnd& end);
+
+ private:
+  int shared_;
+  std::string path_;
+  pid_t child_;
+};
+
 /// Returns what the job returns. If that throws, this throws an Error with its message.
 std::string ask_child(const std::function<std::string()>& job);
 

@@ -1,0 +1,4 @@
+find_package(Boost REQUIRED)
+
+wavescale_module(tuning arrival.cpp findings.cpp scenario.cpp score.cpp statistics.cpp study.cpp tables.cpp trial.cpp
+  PUBLIC wavescale::sweep wavescale::tune PRIVATE Boost::headers wavescale::simulate)

@@ -1,0 +1,129 @@
+#include <algorithm>
+#include <list>
+
+#include <wavescale/base/files.hpp>
+#include <wavescale/study/child_process.hpp>
+#include <wavescale/study/host.hpp>
+#include <wavescale/study/overrides.hpp>
+#include <wavescale/study/progress.hpp>
+#include <wavescale/tuning/study.hpp>
+
+namespace wavescale::tuning {
+namespace {
+
+std::string with_case(const Study& study, std::size_t index, const Error& error) {
+  return study.sweep.cases.size() == 1
+             ? error.what()
+             : fmt::format("in the case {}: {}", study.sweep.cases[index].description, error.what());
+}
+
+class Runner {
+ public:
+  Runner(Study& study, std::size_t jobs) : study_(&study), jobs_(jobs) {
+    for (const Scenario& scenario : study.scenarios) {
+      trials_.emplace_back(scenario.seeds * scenario.trials_per_seed());
+      all_messages_ += scenario.messages;
+      jobs_ =
+          std::clamp(static_cast<std::size_t>(memory_bytes_ / scenario.memory_bytes), std::size_t{1}, jobs_);
+    }
+  }
+
+  void run() {
+    for (std::size_t index = 0; index < trials_.size(); ++index) {
+      for (std::size_t trial = 0; trial < trials_[index].size(); ++trial) {
+        finish_until(jobs_ - 1);
+        running_.emplace_back(study_->scenarios[index], index, trial);
+      }
+    }
+    finish_until(0);
+    for (std::size_t index = 0; index < trials_.size(); ++index) {
+      const Scenario& scenario = study_->scenarios[index];
+      std::vector<Scores>& scores = study_->scores.emplace_back();
+      for (std::size_t seed = 0; seed < scenario.seeds; ++seed) {
+        scores.push_back(
+            score_trials(std::span(trials_[index])
+                             .subspan(seed * scenario.trials_per_seed(), scenario.trials_per_seed())));
+      }
+    }
+  }
+
+ private:
+  struct Running : Question {
+    Running(const Scenario& scenario, std::size_t of_case, std::size_t number)
+        : Question([&] {
+            const Trial result =
+                run_trial(scenario, scenario.first_seed + number / scenario.trials_per_seed(),
+                          number % scenario.trials_per_seed());
+            return nlohmann::json(result).dump();
+          }),
+          index(of_case),
+          trial(number) {}
+
+    std::size_t index;
+    std::size_t trial;
+  };
+
+  void finish_until(std::size_t left) {
+    while (running_.size() > left) {
+      const ChildEnd end = wait_for_child();
+      const auto ended = std::ranges::find(running_, end.child, &Question::child);
+      if (ended == running_.end()) {
+        continue;
+      }
+      std::vector<Trial>& trials = trials_[ended->index];
+      try {
+        trials[ended->trial] = nlohmann::json::parse(ended->answer(end));
+      } catch (const Error& error) {
+        throw Error("{}", with_case(*study_, ended->index, error));
+      }
+      done_messages_ += study_->scenarios[ended->index].messages / static_cast<double>(trials.size());
+      progress_.show("tuning", done_messages_ / all_messages_);
+      running_.erase(ended);
+    }
+  }
+
+  Study* study_;
+  std::size_t jobs_;
+  double memory_bytes_ = available_memory_bytes();
+  std::vector<std::vector<Trial>> trials_;
+  std::list<Running> running_;
+  double all_messages_ = 0;
+  double done_messages_ = 0;
+  Progress progress_;
+};
+
+}  // namespace
+
+Study load_study(const std::filesystem::path& file, std::span<const std::string> changes, bool quick) {
+  const Json content = parse_config(read_text(file), file.string());
+  const Options options(content, "", {});
+  const bool is_sweep = options.has("base") || options.has("vary");
+  if (is_sweep && options.has("repeats")) {
+    options.refuse("repeats", "a tuning study repeats by itself; give base.tune.seeds");
+  }
+  if (is_sweep && options.has("charts")) {
+    options.refuse("charts", "a tuning study draws its own");
+  }
+  Study study{read_sweep(is_sweep ? content : Json{{"base", content}}, file.parent_path(), quick)};
+  for (const std::string& change : changes) {
+    if (const std::string key = canonical_key(change.substr(0, change.find('=')));
+        std::ranges::count(study.sweep.keys, key) > 0) {
+      throw InputError("--set: the study varies {}, which would undo it", key);
+    }
+    apply_override(study.sweep.base, change);
+  }
+  for (const Case& one : study.sweep.cases) {
+    try {
+      study.scenarios.push_back(read_scenario(study.sweep.config_of(one), study.sweep.base_folder));
+    } catch (const InputError& error) {
+      throw InputError("{}", with_case(study, study.scenarios.size(), error));
+    }
+  }
+  return study;
+}
+
+void run_study(Study& study, std::size_t jobs) {
+  Runner(study, jobs).run();
+}
+
+}  // namespace wavescale::tuning
