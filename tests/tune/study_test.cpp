@@ -16,9 +16,8 @@ using Values = std::vector<double>;
 
 namespace {
 
-/// Four ranks on a switch, where the vector takes B = 1 ms and the latency is L = 0.6 ms. Started together,
-/// the ring takes 1.5 B + 6 L and the tree 4 B + 4 L. But while its root is late, the tree gets half of its
-/// work done.
+/// Four ranks on a switch. Started together, the ring is quicker, since it moves fewer bytes. But while the
+/// root is late the tree gets half of its work done, and the ring none.
 constexpr std::string_view late_root = R"({
     "platform": {"mpi": {"eager_limit": "2MB"},
                  "topology": {"kind": "fat_tree", "levels": [{"down": 4, "up": 4}], "latency": "300us", "bandwidth": "1GB/s"}},
