@@ -180,6 +180,7 @@ TEST_CASE("a mistake in a tuning config is named before anything runs") {
        {"--set tune.candidates.altoall=all", R"(did you mean "alltoall")"},
        {"--set tune.candidates.broadcast=all", "calls it in 0 of"},
        {R"(--set 'workload={"kind":"stencil"}')", "allreduce_every"},
+       {"--set workload.kind=replay", "no iterations"},
        {"--set steps=34", "takes 35"},
        {"--set tune.arrival=late", "tune.arrival.pattern"},
        {R"(--set 'tune.arrival={"pattern":"late_rank","rank":7}')", "tune.arrival.rank"},

@@ -238,8 +238,12 @@ Scenario read_scenario(Json config, const std::filesystem::path& folder) {
       scenario.notes.push_back(fmt::format(R"("{}" has no effect on tuning)", key));
     }
   }
-  const bool own_skew = is_workloads_own(tune);
-  const bool silenced = !own_skew && !whole.required_object("workload").has("noise");
+  const Options workload = whole.required_object("workload");
+  if (canonical_key(workload.text("kind")) == "replay") {
+    workload.refuse("kind",
+                    "a replay has no iterations to tune over; compare algorithms with its `collectives`");
+  }
+  const bool silenced = !is_workloads_own(tune) && !workload.has("noise");
   if (silenced) {
     scenario.run["workload"]["noise"] = 0;
   }
