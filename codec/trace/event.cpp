@@ -15,8 +15,8 @@ bool fits(std::int64_t count, const Side& side) {
 
 std::string_view fault_in_side(const Side& side, int members, bool may_be_wild) {
   const auto exists = [&](int peer) { return peer == no_peer || (peer >= 0 && peer < members); };
-  if (!(exists(side.peer) || (may_be_wild && side.peer == any_source)) ||
-      !std::ranges::all_of(side.peers, exists)) {
+  const bool is_wild = may_be_wild && side.peer == any_source;
+  if ((!exists(side.peer) && !is_wild) || !std::ranges::all_of(side.peers, exists)) {
     return "a peer is not in the communicator";
   }
   if (side.type_bytes < 0 || side.type_bytes > UINT32_MAX || !fits(side.count, side) ||
@@ -52,7 +52,7 @@ std::string_view fault_in(const Event& event, int members) {
   if (!has_its_counts(event, members)) {
     return "it does not have one count for each member";
   }
-  if (event.wildcard_source && !(event.recv.counts.empty() && event.recv.peers.empty())) {
+  if (event.wildcard_source && (!event.recv.counts.empty() || !event.recv.peers.empty())) {
     return "a collective has no wildcard";
   }
   const std::string_view fault = fault_in_side(event.send, members, false);

@@ -30,12 +30,14 @@ std::vector<std::uint64_t> Grammar::tally(std::uint64_t length) const {
     return (symbol.is_rule ? of_rule : of_terminal)[symbol.index];
   };
   // Count whole repeats on the way down to where the prefix ends.
-  const Symbol endless{true, root(), most_events};
-  for (const Symbol* symbol = &endless; length > 0;) {
-    const std::uint64_t whole = std::min(symbol->repeats, length / this->length(*symbol));
-    count_of(*symbol) += whole;
-    length -= whole * this->length(*symbol);
-    symbol = whole < symbol->repeats && length > 0 ? body(symbol->index).data() : symbol + 1;
+  of_rule[root()] = length / lengths_[root()];
+  length %= lengths_[root()];
+  for (std::span<const Symbol> rest = body(root()); length > 0;) {
+    const Symbol& symbol = rest.front();
+    const std::uint64_t whole = std::min(symbol.repeats, length / this->length(symbol));
+    count_of(symbol) += whole;
+    length -= whole * this->length(symbol);
+    rest = whole < symbol.repeats && length > 0 ? body(symbol.index) : rest.subspan(1);
   }
   for (std::uint32_t rule = rules(); rule-- > 0;) {
     for (const Symbol& symbol : body(rule)) {

@@ -13,14 +13,14 @@ namespace wavescale::trace {
 
 /// A side's fields are in this order, and the receiving side's follow the sending side's.
 enum class Field : std::uint8_t {
-  tag,
-  count,
-  counts,
-  peers,
+  tag = 0,
+  count = 1,
+  counts = 2,
+  peers = 3,
   matched_source = 8,
-  completions,
+  completions = 9,
   /// Of each completed request among those still open, the oldest first.
-  place,
+  place = 10,
 };
 
 inline constexpr unsigned fields = static_cast<unsigned>(Field::place) + 1;

@@ -61,7 +61,7 @@ Comm::Operation TracingComm::traced(Event event, std::vector<Request*> requests,
         "trace: this workload receives with a wildcard, and Comm does not say what that matched");
   }
   calls_.remove_if([](const Task<>& call) { return call.done(); });
-  calls_.push_back(carry_out(std::move(event), std::move(requests), make_call));
+  calls_.push_back(carry_out(std::move(event), std::move(requests), std::move(make_call)));
   if (!calls_.back().done()) {
     return block();
   }

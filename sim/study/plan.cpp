@@ -10,6 +10,8 @@ constexpr double program_bytes = 40e6;
 constexpr double loggp_rank_bytes = 2100;
 constexpr double loggp_link_bytes = 16;
 constexpr double loggp_pending_bytes = 130;  // for a message and its receive
+constexpr double recorder_bytes = 16e3;
+constexpr double traced_message_bytes = 4;  // its calls' times, held twice while they merge
 constexpr double smpi_rank_bytes = 22e3;
 constexpr double smpi_link_bytes = 1200;
 constexpr double smpi_peer_bytes = 400;  // SMPI counts the messages between each pair of ranks
@@ -42,8 +44,10 @@ double memory_of(const RunConfig& config, const Plan& plan) {
   const double links = links_of(config);
   const double loads =
       sizeof(double) * ranks * workload.steps() * static_cast<double>(workload.regions().size());
+  const double traced = config.trace ? recorder_bytes + traced_message_bytes * plan.messages / ranks : 0;
   // The codec's ranks gather a copy of the loads, and the paper's scheme transforms a third.
-  const double data = loads * (config.codec.scheme == Scheme::ezw ? 3 : 2) + ranks * appetite.state_bytes;
+  const double data =
+      loads * (config.codec.scheme == Scheme::ezw ? 3 : 2) + ranks * (appetite.state_bytes + traced);
   const double flood =
       workload.collectives().selected(CollectiveKind::alltoall).floods ? appetite.messages_per_step : 0;
   if (plan.engine == Engine::loggp) {

@@ -67,6 +67,7 @@ Event on(int communicator, Event event) {
 Event collective(Call call, int member, int members, int root) {
   Event event{.call = call, .root = has_root(call) ? root : 0};
   std::vector<std::int64_t> blocks;
+  blocks.reserve(static_cast<std::size_t>(members));
   for (std::int64_t other = 0; other < members; ++other) {
     blocks.push_back(100 + 10 * other);
   }

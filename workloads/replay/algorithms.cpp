@@ -46,12 +46,12 @@ Task<> all_at_once(Comm& comm, const Blocks& blocks, Members sources, Members de
                    bool skip_empty = false) {
   Request all;
   for (int member = sources.first; member < sources.end; ++member) {
-    if (member != comm.rank() && !(skip_empty && blocks.from(member) == 0)) {
+    if (member != comm.rank() && (!skip_empty || blocks.from(member) > 0)) {
       co_await comm.irecv(member, tag, Incoming::sized(blocks.from(member)), all);
     }
   }
   for (int member = destinations.first; member < destinations.end; ++member) {
-    if (member != comm.rank() && !(skip_empty && blocks.to(member) == 0)) {
+    if (member != comm.rank() && (!skip_empty || blocks.to(member) > 0)) {
       co_await comm.isend(member, tag, Outgoing::sized(blocks.to(member)), all);
     }
   }

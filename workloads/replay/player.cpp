@@ -210,7 +210,7 @@ Task<> Player::finish() {
   }
 }
 
-std::string Player::describe(const Transfer& transfer, std::span<const std::unique_ptr<Player>> all) const {
+std::string Player::describe(const Transfer& transfer, std::span<const std::unique_ptr<Player>> all) {
   const auto name = [&](int rank) {
     const bool ended = rank != any_source && all[static_cast<std::size_t>(rank)]->finished();
     return rank == any_source ? "any rank"

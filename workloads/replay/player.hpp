@@ -54,7 +54,7 @@ class Player {
   void watch(std::span<Transfer* const> transfers);
   Task<> complete(const trace::Event& event);
   Task<> finish();
-  std::string describe(const Transfer& transfer, std::span<const std::unique_ptr<Player>> all) const;
+  static std::string describe(const Transfer& transfer, std::span<const std::unique_ptr<Player>> all);
 
   const Replay& replay_;
   Comm& comm_;

@@ -151,6 +151,7 @@ void Replay::check_text() {
 void Replay::note_guesses() {
   if (!trace_->unrecorded.empty()) {
     std::vector<std::string> calls;
+    calls.reserve(trace_->unrecorded.size());
     for (const auto& [name, count] : trace_->unrecorded) {
       calls.push_back(fmt::format("{} x {}", format_count(count), name));
     }

@@ -219,7 +219,7 @@ class LineParser {
   }
 
   bool take_work(std::uint64_t& work, double scale) {
-    const double amount = parse_real(words_[next_++], longest_time / scale).value_or(-1);
+    const double amount = parse_real(words_[next_++], static_cast<double>(longest_time) / scale).value_or(-1);
     work = static_cast<std::uint64_t>(std::llround(std::max(amount, 0.0) * scale));
     return amount >= 0;
   }

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <numeric>
 #include <unordered_map>
 
 #include <fmt/format.h>
@@ -13,6 +12,15 @@
 namespace wavescale::trace {
 namespace text {
 namespace {
+
+/// Unsigned, so that a corrupt trace's only wraps around.
+std::uint64_t sum_of(std::span<const std::int64_t> counts) {
+  std::uint64_t sum = 0;
+  for (const std::int64_t count : counts) {
+    sum += static_cast<std::uint64_t>(count);
+  }
+  return sum;
+}
 
 /// Fills in the forms of one rank's lines. It has to see every event.
 class Speller {
@@ -83,7 +91,7 @@ class Speller {
         break;
       case 's':
       case 'S':
-        append(text, std::accumulate(side.counts.begin(), side.counts.end(), std::uint64_t{0}));
+        append(text, sum_of(side.counts));
         break;
       case 'o':
         append(text, event.root);

@@ -59,12 +59,15 @@ struct Collector {
 
   OTF2_CallbackCode cross(OTF2_TimeStamp time, OTF2_RegionRef region, bool entering) {
     const auto name = mpi_regions.find(region);
-    if (name != mpi_regions.end() && entering && depth++ == 0) {
+    if (name == mpi_regions.end() || (!entering && depth == 0)) {
+      return OTF2_CALLBACK_SUCCESS;
+    }
+    if (depth == 0) {
       call.name = name->second;
       call.began_ns = nanoseconds(time);
     }
-    return name != mpi_regions.end() && !entering && depth > 0 && --depth == 0 ? end_call(time)
-                                                                               : OTF2_CALLBACK_SUCCESS;
+    depth += entering ? 1 : -1;
+    return depth == 0 ? end_call(time) : OTF2_CALLBACK_SUCCESS;
   }
 
   OTF2_CallbackCode add(OTF2_TimeStamp time, const Record& record) {
