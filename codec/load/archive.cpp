@@ -66,7 +66,7 @@ void decode_window(const Segments& segments, std::size_t region, Interval ranks,
 
 /// How many ranks a stream decodes at a time, and the height of the bands that it should end on.
 std::pair<std::size_t, std::size_t> batch_of(const Segments& segments, Interval steps) {
-  TileShape tile;
+  TileShape tile{1, 1};
   for (const Segment& segment : segments.touching(steps)) {
     const TileShape own = segment.store.header().layout.tile;
     tile = {std::max(tile.ranks, own.ranks), std::max(tile.steps, own.steps)};

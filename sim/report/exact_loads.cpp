@@ -12,15 +12,6 @@ constexpr std::size_t cells_per_read = std::size_t{1} << 16U;
 
 }  // namespace
 
-std::filesystem::path exact_file(const std::filesystem::path& run_folder, std::string_view region) {
-  std::string name;
-  for (const char letter : region) {
-    const bool special = letter == '/' || letter == '%' || static_cast<unsigned char>(letter) < ' ';
-    name += special ? fmt::format("%{:02X}", static_cast<int>(letter)) : std::string(1, letter);
-  }
-  return run_folder / "exact" / (name + ".npy");
-}
-
 ExactLoads::ExactLoads(const std::filesystem::path& path, std::size_t ranks, std::size_t steps)
     : file_(File::for_reading(path)),
       ranks_(ranks),

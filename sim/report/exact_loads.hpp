@@ -3,17 +3,13 @@
 #include <cstddef>
 #include <filesystem>
 #include <span>
-#include <string_view>
 #include <vector>
 
 #include <wavescale/base/files.hpp>
 
 namespace wavescale {
 
-/// Where a run with `keep_exact` has a region's loads. Whatever the name holds, the file lies in exact/.
-std::filesystem::path exact_file(const std::filesystem::path& run_folder, std::string_view region);
-
-/// Reads such a file a few ranks at a time.
+/// Reads a region's `exact_file` a few ranks at a time.
 class ExactLoads {
  public:
   /// Throws InputError if it is not the file that a run of this shape writes.

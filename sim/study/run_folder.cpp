@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include <wavescale/base/files.hpp>
+#include <wavescale/load/exact_file.hpp>
 #include <wavescale/load/matrix_file.hpp>
 #include <wavescale/study/run_folder.hpp>
 
@@ -10,18 +11,6 @@ namespace wavescale {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr const char* exact_name = "exact";
-
-/// A region's name is the user's text, and must not lead out of the folder.
-std::string exact_file_name(std::string_view region) {
-  std::string name;
-  for (const char letter : region) {
-    const bool special = letter == '/' || letter == '%' || static_cast<unsigned char>(letter) < ' ';
-    name += special ? fmt::format("%{:02X}", static_cast<int>(letter)) : std::string(1, letter);
-  }
-  return name + ".npy";
-}
 
 /// Removes an earlier result, and the exact loads that it says it kept, which would not match the new
 /// archive.
@@ -34,7 +23,7 @@ void retire_result(const fs::path& out) {
   fs::remove(out / result_name);
   if (const Json::json_pointer kept("/config/keep_exact"); earlier.contains(kept) && earlier[kept] == true) {
     for (const Json& region : earlier["regions"]) {
-      fs::remove(out / exact_name / exact_file_name(region.value("name", "")));
+      fs::remove(exact_file(out, region.value("name", "")));
     }
     std::error_code holds_other_files;
     fs::remove(out / exact_name, holds_other_files);
@@ -79,7 +68,7 @@ Json RunFolder::conclude(const LoadLog& exact, const RunTimes& times, std::uint6
     }
     if (config.keep_exact) {
       fs::create_directories(staging_ / exact_name);
-      write_matrix(staging_ / exact_name / exact_file_name(region.name), exact.region(index));
+      write_matrix(exact_file(staging_, region.name), exact.region(index));
     }
   }
   if (config.efficiencies) {

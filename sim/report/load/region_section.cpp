@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <wavescale/load/exact_file.hpp>
 #include <wavescale/load/goal.hpp>
 #include <wavescale/load/layout.hpp>
 #include <wavescale/report/exact_loads.hpp>
