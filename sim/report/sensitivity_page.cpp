@@ -12,6 +12,7 @@ namespace {
 
 /// A logarithmic axis cannot show 0, and less than this is of no interest.
 constexpr double least_shown_slowdown = 1e-5;
+constexpr double noticeable_scatter = 1e-3;
 
 std::string words_for(const Json& parameter) {
   std::string name = parameter.at("name");
@@ -21,10 +22,22 @@ std::string words_for(const Json& parameter) {
 }
 
 const Json* find_parameter(const Json& study, std::string_view name) {
-  const Json& all = study.at("parameters");
-  const auto found =
-      std::find_if(all.begin(), all.end(), [&](const Json& one) { return one.at("name") == name; });
-  return found == all.end() ? nullptr : &*found;
+  for (const Json& parameter : study.at("parameters")) {
+    if (parameter.at("name") == name) {
+      return &parameter;
+    }
+  }
+  return nullptr;
+}
+
+/// Null unless the study found an amount that it tolerates.
+const Json* find_tolerant(const Json& study, std::string_view name) {
+  const Json* parameter = find_parameter(study, name);
+  return parameter != nullptr && !parameter->at("tolerated").empty() ? parameter : nullptr;
+}
+
+std::string before_slowing(const Json& parameter) {
+  return fmt::format("before it slows by {}", show(parameter["tolerated"][0].at("slowdown"), Unit::percent));
 }
 
 std::string subject_of(const Json& study) {
@@ -73,18 +86,25 @@ std::vector<std::string> finding_of(const Json& study) {
         show(study["finite_difference"].at("step_s"), Unit::seconds),
         show(study["finite_difference"].at("slope"))));
   }
+  if (study.at("scatter") > noticeable_scatter) {
+    finding.push_back(
+        fmt::format("The order of messages in congested queues alone moves the time by {}. Smaller slowdowns "
+                    "and the slope above mean "
+                    "nothing, and no tolerance is given below twice that; \"contention\": false removes it.",
+                    show(study["scatter"], Unit::percent, 2)));
+  }
   return finding;
 }
 
 std::vector<Tile> tiles_of(const Json& study) {
   std::vector<Tile> tiles{{"Time", show(study.at("baseline_s"), Unit::seconds), "with nothing changed"}};
-  if (const Json* latency = find_parameter(study, "latency")) {
+  if (const Json* latency = find_tolerant(study, "latency")) {
     tiles.push_back(
-        {"More latency", latency_tolerated(latency->at("tolerated").at(0)), "before it slows by 1%"});
+        {"More latency", latency_tolerated(latency->at("tolerated").at(0)), before_slowing(*latency)});
   }
-  if (const Json* bytes = find_parameter(study, "byte_gap")) {
+  if (const Json* bytes = find_tolerant(study, "byte_gap")) {
     tiles.push_back({"Least bandwidth", bandwidth_needed(bytes->at("tolerated").at(0)),
-                     fmt::format("before it slows by 1%; it has {}",
+                     fmt::format("{}; it has {}", before_slowing(*bytes),
                                  show(1 / study["byte_s"].get<double>(), Unit::bandwidth))});
   }
   return tiles;
@@ -125,15 +145,11 @@ Table ranking_of(const Json& study) {
   Table table{.title = "Ranking",
               .columns = {{"parameter"},
                           {"a unit", Unit::seconds},
-                          {.heading = "slowdown by one", .unit = Unit::percent, .bar = true},
-                          {"most tried", Unit::seconds},
-                          {"its slowdown", Unit::percent}}};
+                          {.heading = "slowdown by one", .unit = Unit::percent, .bar = true}}};
   for (const Json& parameter : study["parameters"]) {
     if (parameter.contains("slowdown")) {
-      const Json& last = parameter.at("points").at(parameter["points"].size() - 1);
       table.rows.push_back(
-          {{words_for(parameter), entry_of(parameter.at("unit_s")), entry_of(parameter["slowdown"]),
-            entry_of(last.at("added_s")), entry_of(last.at("slowdown"))}});
+          {{words_for(parameter), entry_of(parameter.at("unit_s")), entry_of(parameter["slowdown"])}});
     }
   }
   return table;
@@ -189,8 +205,8 @@ Page page_of(const Json& study) {
   if (study["parameters"][0].contains("slowdown")) {
     page.sections.push_back({.heading = "Slowdown", .blocks = {curves_of(study), ranking_of(study)}});
   }
-  const Json* latency = find_parameter(study, "latency");
-  const Json* bytes = find_parameter(study, "byte_gap");
+  const Json* latency = find_tolerant(study, "latency");
+  const Json* bytes = find_tolerant(study, "byte_gap");
   if (latency != nullptr || bytes != nullptr) {
     details.blocks.emplace_back(tolerances_of(latency, bytes));
   }

@@ -58,8 +58,8 @@ TEST_CASE("the critical path's messages are the slope of the time against the la
             machine, network, [&](Comm& comm) { return program->run(comm, log); }, dependencies)
             .finish_s);
   };
-  // Where two messages reach a link at the very same time, the least change can swap them, and the time jumps. So
-  // this starts from an odd latency, and adds one tick.
+  // Where two messages reach a link at the very same time, the least change can swap them, and the time
+  // jumps. So this starts from an odd latency, and adds one tick.
   constexpr double odd = 1009e-12;
   constexpr double step = 1e-12;
   Dependencies dependencies;
@@ -67,5 +67,6 @@ TEST_CASE("the critical path's messages are the slope of the time against the la
   const CriticalPath path = critical_paths(dependencies).at(0);
   CHECK(seconds == run(odd, nullptr));
   CHECK(path.seconds == Approx(seconds).epsilon(1e-9));
-  CHECK(static_cast<double>(path.messages) == Approx((run(odd + step, nullptr) - seconds) / step).margin(0.01));
+  CHECK(static_cast<double>(path.messages) ==
+        Approx((run(odd + step, nullptr) - seconds) / step).margin(0.01));
 }

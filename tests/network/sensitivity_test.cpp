@@ -18,8 +18,8 @@ constexpr std::string_view ring = R"({
   "ranks": 8, "steps": 10, "workload": {"kind": "matrix", "file": "even.csv", "halo": 984, "noise": 0}})";
 
 const json& parameter(const json& study, std::string_view symbol) {
-  return *std::find_if(study["parameters"].begin(), study["parameters"].end(),
-                       [&](const json& one) { return one["symbol"] == symbol; });
+  return *std::ranges::find(study["parameters"].get_ref<const json::array_t&>(), symbol,
+                            [](const json& one) { return one["symbol"].get<std::string>(); });
 }
 
 }  // namespace
@@ -93,4 +93,16 @@ TEST_CASE("the compression has a sensitivity of its own") {
   CHECK(refused.status == 2);
   CHECK_THAT(refused.err, Contains("SMPI has no gap between arrivals"));
   CHECK(exists(folder / "out/sensitivity.json"));
+}
+
+TEST_CASE("no tolerance is given within the scatter of a congested run") {
+  CHECK(scatter_of({{0, 0}, {1, -0.01}, {2, 0.05}, {3, 0.02}, {4, 0.5}}) == Approx(0.03));
+
+  const test::ScratchDir folder;
+  folder.write("run.json", R"({"platform": "bgp", "ranks": 256, "steps": 1, "workload": {"kind": "fft"}})");
+  const json study =
+      test::json_of(folder, "wavescale sensitivity run.json --out out --parameters L --points 5");
+  CHECK(study["scatter"] > 0.01);
+  CHECK(study["parameters"][0]["tolerated"].empty());
+  CHECK_THAT(read_text(folder / "out/report.html"), Contains("congested queues"));
 }

@@ -78,6 +78,7 @@ class Study {
     result.update(run_);
     result.erase("adjust");
     result["baseline_s"] = baseline_s_;
+    result["scatter"] = scatter();
     result["parameters"] = ranked_parameters();
     if (curves_.contains(Parameter::latency)) {
       // A far smaller step could meet one of the jumps by which messages swap places in a queue.
@@ -172,6 +173,23 @@ class Study {
     return row[request_->stage == Stage::application ? "simulated.app_s" : "simulated.compress_s"];
   }
 
+  double scatter() const {
+    double most = 0;
+    for (const auto& [parameter, curve] : curves_) {
+      most = std::max(most, parameter == Parameter::eager_limit ? 0 : scatter_of(curve));
+    }
+    return most;
+  }
+
+  /// Those that stand clear of the scatter.
+  std::vector<double> slowdowns_to_find(Parameter parameter) const {
+    std::vector<double> slowdowns;
+    std::ranges::copy_if(tolerated_slowdowns, std::back_inserter(slowdowns), [&](double slowdown) {
+      return has_tolerance(parameter) && slowdown > 2 * scatter();
+    });
+    return slowdowns;
+  }
+
   Tolerance tolerance(Parameter parameter, double slowdown) const {
     Curve curve = curves_.at(parameter);
     curve[0] = 0;
@@ -182,8 +200,7 @@ class Study {
   bool refine() {
     std::vector<std::pair<Parameter, double>> wanted;
     for (const auto& [parameter, curve] : curves_) {
-      for (const double slowdown : has_tolerance(parameter) ? std::span<const double>(tolerated_slowdowns)
-                                                            : std::span<const double>()) {
+      for (const double slowdown : slowdowns_to_find(parameter)) {
         if (const auto next = tolerance(parameter, slowdown).next;
             next && *next < (is_per_byte(parameter) ? 1e-3 : 10)) {
           wanted.emplace_back(parameter, to_digits(*next));
@@ -205,8 +222,10 @@ class Study {
     for (const auto& [amount, slowdown] : curves_.at(parameter)) {
       json["points"].push_back({{is_limit ? "bytes" : "added_s", amount}, {"slowdown", slowdown}});
     }
-    for (const double slowdown : has_tolerance(parameter) ? std::span<const double>(tolerated_slowdowns)
-                                                          : std::span<const double>()) {
+    if (has_tolerance(parameter)) {
+      json["tolerated"] = Json::array();
+    }
+    for (const double slowdown : slowdowns_to_find(parameter)) {
       const Tolerance found = tolerance(parameter, slowdown);
       Json& entry =
           json["tolerated"].emplace_back(Json{{"slowdown", slowdown},

@@ -18,6 +18,16 @@ double crossing(Curve::const_iterator point, double slowdown) {
 
 }  // namespace
 
+double scatter_of(const Curve& curve) {
+  double highest = 0;
+  double fall = 0;
+  for (const auto& [amount, slowdown] : curve) {
+    highest = std::max(highest, slowdown);
+    fall = std::max(fall, highest - slowdown);
+  }
+  return fall;
+}
+
 Tolerance tolerance_of(const Curve& curve, double slowdown) {
   const auto above = std::ranges::find_if(curve, [&](const auto& point) { return point.second >= slowdown; });
   const auto below = std::prev(above);
@@ -35,7 +45,8 @@ Tolerance tolerance_of(const Curve& curve, double slowdown) {
   Tolerance found = convex ? Tolerance{std::min(least, most), std::max(least, most)}
                            : Tolerance{below->first, above->first};
   if (*found.at_most > found.at_least * close_enough) {
-    // The slope above is Newton's method, and so nearly right: a point just below it is likely to be the last.
+    // The slope above is Newton's method, and so nearly right: a point just below it is likely to be the
+    // last.
     const bool by_newton = convex && most == by_slope_above;
     found.next = by_newton ? most / std::sqrt(close_enough) : (found.at_least + *found.at_most) / 2;
   }

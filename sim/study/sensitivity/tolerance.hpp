@@ -18,6 +18,10 @@ struct Tolerance {
   std::optional<double> next;
 };
 
+/// The most by which the curve falls again. Only chance makes a slower network quicker: messages swap places
+/// in queues.
+double scatter_of(const Curve& curve);
+
 Tolerance tolerance_of(const Curve& curve, double slowdown);
 
 }  // namespace wavescale
