@@ -60,9 +60,20 @@ ChildEnd wait_for_child(pid_t child) {
 }
 
 int run_in_child(const std::function<int()>& job) {
-  running_child = start_child(job);
+  // These wait until there is a child to pass them on to.
+  sigset_t requests;
+  sigset_t usual;
+  sigemptyset(&requests);
+  sigaddset(&requests, SIGINT);
+  sigaddset(&requests, SIGTERM);
+  sigprocmask(SIG_BLOCK, &requests, &usual);
+  running_child = start_child([&] {
+    sigprocmask(SIG_SETMASK, &usual, nullptr);
+    return job();
+  });
   const auto on_interrupt = std::signal(SIGINT, end_child);
   const auto on_terminate = std::signal(SIGTERM, end_child);
+  sigprocmask(SIG_SETMASK, &usual, nullptr);
   const ChildEnd end = wait_for_child(running_child);
   std::signal(SIGINT, on_interrupt);
   std::signal(SIGTERM, on_terminate);

@@ -48,9 +48,8 @@ Json values_of_range(const Options& range) {
   const double stride =
       geometric ? range.number("times", positive) : range.quantity("step", dimension, {}, 1);
   range.check_all_read();
-  const double strides = from == to  ? 0
-                         : geometric ? std::log(to / from) / std::log(stride)
-                                     : (to - from) / stride;
+  const double quotient = geometric ? std::log(to / from) / std::log(stride) : (to - from) / stride;
+  const double strides = from == to ? 0 : quotient;
   if (!std::isfinite(strides) || strides < 0) {
     range.refuse(geometric ? "times" : "step",
                  fmt::format("{:g} never leads from {:g} to {:g}", stride, from, to));
