@@ -146,7 +146,7 @@ TEST_CASE("a calibration on real MPI writes a platform with this core's codec co
         .get<double>();
   };
   const std::string costs =
-      "--set 'platform.node.codec_costs.default={\"scan\": 0, \"transform\": 0, \"symbol\": 0}'";
+      R"(--set 'platform.node.codec_costs.default={"scan": 0, "transform": 0, "symbol": 0}')";
   CHECK(coding_s("") > 0);
   CHECK(coding_s(costs) == 0);
 }
