@@ -2,7 +2,7 @@ add_subdirectory(microbench)
 add_subdirectory(options)
 
 wavescale_module(workloads
-  halo.cpp matrix.cpp measured.cpp noise.cpp synthetic.cpp workload.cpp
+  bursty.cpp halo.cpp matrix.cpp measured.cpp noise.cpp synthetic.cpp workload.cpp
   amr/amr.cpp amr/epoch.cpp amr/front.cpp amr/mesh.cpp
   goal/execute.cpp goal/parse.cpp
   replay/algorithms.cpp replay/player.cpp replay/replay.cpp replay/tags.cpp replay/workload.cpp

@@ -7,9 +7,10 @@ set_property(SOURCE command.cpp PROPERTY COMPILE_DEFINITIONS WAVESCALE_VERSION="
 add_executable(wavescale main.cpp machine_arguments.cpp platform.cpp replay.cpp run.cpp)
 target_sources(wavescale PRIVATE analyze.cpp archive_common.cpp compress.cpp decompress.cpp info.cpp verify.cpp)
 target_sources(wavescale PRIVATE calibrate.cpp record.cpp report.cpp sensitivity.cpp sweep.cpp trace.cpp)
-target_sources(wavescale PRIVATE replay_arguments.cpp trace_info.cpp tune.cpp)
+target_sources(wavescale PRIVATE replay_arguments.cpp trace_info.cpp tune.cpp intervals.cpp)
 target_link_libraries(wavescale PRIVATE wavescale::analysis wavescale::cli wavescale::report wavescale::simulate
-                                        wavescale::sensitivity wavescale::sweep wavescale::traces wavescale::tuning)
+                                        wavescale::sensitivity wavescale::sweep wavescale::traces wavescale::tuning
+                                        wavescale::events)
 
 # smpirun loads its program as a shared library.
 add_library(wavescale-smpi MODULE smpi_main.cpp)

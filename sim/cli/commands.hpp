@@ -10,6 +10,7 @@ Command sweep_command();
 Command sensitivity_command();
 Command calibrate_command();
 Command tune_command();
+Command intervals_command();
 Command platform_command();
 Command replay_command();
 Command compress_command();

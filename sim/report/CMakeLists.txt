@@ -16,7 +16,7 @@ configure_file(assets.cpp.in assets.cpp @ONLY)
 
 wavescale_module(report
   ${CMAKE_CURRENT_BINARY_DIR}/assets.cpp exact_loads.cpp fields.cpp html.cpp markup.cpp packing.cpp page.cpp plot.cpp power_law.cpp
-  report.cpp ruler.cpp sensitivity_page.cpp svg.cpp unit.cpp
+  intervals_page.cpp report.cpp ruler.cpp sensitivity_page.cpp svg.cpp unit.cpp
   load/costs.cpp load/finding.cpp load/heat_map_builder.cpp load/load_page.cpp
   load/region_section.cpp load/subject.cpp
   sweep/chart_spec.cpp sweep/default_charts.cpp sweep/labels.cpp sweep/sweep.cpp sweep/sweep_chart.cpp

@@ -2,6 +2,7 @@
 #include <array>
 
 #include <wavescale/base/error.hpp>
+#include <wavescale/report/intervals_page.hpp>
 #include <wavescale/report/load/load_page.hpp>
 #include <wavescale/report/report.hpp>
 #include <wavescale/report/sensitivity_page.hpp>
@@ -18,9 +19,11 @@ struct Study {
   report::Page (*page_of)(const std::filesystem::path& file);
 };
 
-constexpr auto studies = std::to_array<Study>({{"sensitivity", "sensitivity.json", report::sensitivity_page},
-                                               {"sweep", "results.json", report::sweep_page},
-                                               {"tuning study", "tuning.json", report::tuning_page}});
+constexpr auto studies =
+    std::to_array<Study>({{"study of intervals", "intervals.json", report::intervals_page},
+                          {"sensitivity", "sensitivity.json", report::sensitivity_page},
+                          {"sweep", "results.json", report::sweep_page},
+                          {"tuning study", "tuning.json", report::tuning_page}});
 
 }  // namespace
 

@@ -1,0 +1,199 @@
+#include <algorithm>
+#include <bit>
+
+#include <wavescale/events/events.hpp>
+
+namespace wavescale::intervals {
+namespace {
+
+void add_call(Collector& collector, int rank, trace::Call call, double time) {
+  if (call == trace::Call::sendrecv) {
+    collector.add_event(rank, Kind::send, time, Kind::recv);
+  } else if (trace::sends(call)) {
+    collector.add_event(rank, Kind::send, time);
+  } else if (trace::receives(call) || call == trace::Call::probe) {
+    collector.add_event(rank, Kind::recv, time);
+  } else if (trace::completes(call) && call != trace::Call::request_free) {
+    collector.add_event(rank, Kind::wait, time);
+  } else if (trace::is_collective(call)) {
+    collector.add_event(rank, Kind::collective, time);
+  }
+}
+
+/// A time that a trace keeps to so many bits, put anywhere among the times that round to it.
+double unrounded_ns(std::uint64_t time, unsigned bits, Random& random) {
+  const auto width = static_cast<unsigned>(std::bit_width(time));
+  return static_cast<double>(time) +
+         (width > bits ? std::ldexp(random.uniform() - 0.5, static_cast<int>(width - bits)) : 0);
+}
+
+class CallObserver final : public replay::Observer {
+ public:
+  CallObserver(Collector& collector, OsNoise os_noise) : collector_(&collector), os_noise_(os_noise) {}
+
+  Comm::Operation compute(Comm& comm, double seconds) override {
+    return comm.compute(
+        seconds + (os_noise_.duration > 0 ? os_noise_.stolen(seconds, comm.rank(), 0, 0, piece_++) : 0));
+  }
+  bool begin_call(const Comm& comm, const trace::Reader& reader) override {
+    add_call(*collector_, comm.rank(), reader.event().call, comm.clock());
+    return true;
+  }
+
+ private:
+  Collector* collector_;
+  OsNoise os_noise_;
+  int piece_ = 0;
+};
+
+/// Passes a workload's calls on, and notes when each begins. It knows a collective that does not go through
+/// `Collectives` by its tags.
+class StampingComm final : public Comm {
+ public:
+  StampingComm(Comm& real, Collector& collector) : Comm(real.rank()), real_(&real), collector_(&collector) {}
+
+  Task<> run_collective(const CollectiveAlgorithm& algorithm, CollectiveCall call) {
+    stamp(Kind::collective);
+    muted_ = true;
+    co_await algorithm.run(call);
+    muted_ = false;
+  }
+
+  Operation send(int peer, int tag, Outgoing message) override {
+    stamp_message(Kind::send, tag);
+    return real_->send(peer, tag, message);
+  }
+  Operation recv(int peer, int tag, Incoming message) override {
+    stamp_message(Kind::recv, tag);
+    return real_->recv(peer, tag, message);
+  }
+  Operation isend(int peer, int tag, Outgoing message, Request& request) override {
+    stamp_message(Kind::send, tag, &request);
+    return real_->isend(peer, tag, message, request);
+  }
+  Operation irecv(int peer, int tag, Incoming message, Request& request) override {
+    stamp_message(Kind::recv, tag, &request);
+    return real_->irecv(peer, tag, message, request);
+  }
+  Operation wait(Request& request) override {
+    if (std::erase(own_requests_, &request) > 0) {
+      stamp(Kind::wait);
+    }
+    return real_->wait(request);
+  }
+  Operation wait_some(std::span<Request* const> requests) override {
+    if (!in_collective_) {
+      stamp(Kind::wait);
+    }
+    return real_->wait_some(requests);
+  }
+  Operation compute(double seconds) override {
+    in_collective_ = false;
+    return real_->compute(seconds);
+  }
+  Operation offload(Collective collective, std::uint64_t bytes) override {
+    stamp(Kind::collective);
+    return real_->offload(collective, bytes);
+  }
+
+  Operation charge(double seconds) override { return real_->charge(seconds); }
+  Operation align() override { return real_->align(); }
+  Operation write(const std::filesystem::path& file, std::uint64_t offset, Outgoing content) override {
+    return real_->write(file, offset, content);
+  }
+  bool offloads(Collective collective) const override { return real_->offloads(collective); }
+  double clock() const override { return real_->clock(); }
+  int size() const override { return real_->size(); }
+
+ private:
+  void stamp(Kind kind) {
+    if (!muted_) {
+      collector_->add_event(rank(), kind, clock());
+      in_collective_ = false;
+    }
+  }
+
+  void stamp_message(Kind kind, int tag, const Request* request = nullptr) {
+    if (muted_) {
+      return;
+    }
+    if (tag < first_collective_tag) {
+      stamp(kind);
+      if (request != nullptr && std::ranges::find(own_requests_, request) == own_requests_.end()) {
+        own_requests_.push_back(request);
+      }
+    } else if (!in_collective_) {
+      stamp(Kind::collective);
+      in_collective_ = true;
+    }
+  }
+
+  Comm* real_;
+  Collector* collector_;
+  /// Those that hold the program's own messages.
+  std::vector<const Request*> own_requests_;
+  bool muted_ = false;
+  bool in_collective_ = false;
+};
+
+class StampingCollectives final : public Collectives {
+ public:
+  explicit StampingCollectives(const Collectives& chosen) : Collectives(chosen) {}
+
+  Task<> run(CollectiveKind kind, Group group, std::uint64_t bytes) override {
+    return dynamic_cast<StampingComm&>(group.comm())
+        .run_collective(selected(kind), CollectiveCall::sized(kind, group, bytes));
+  }
+};
+
+Task<> run_stamped(Comm& comm, Workload& workload, LoadLog& log, Collector& collector) {
+  StampingComm stamping(comm, collector);
+  co_await workload.run(stamping, log);
+}
+
+}  // namespace
+
+void collect_recorded(const trace::Trace& trace, Collector& collector) {
+  if (trace.header.origin != trace::Origin::recorded) {
+    throw InputError("a text trace has no clock; replay it with --platform or --loggp");
+  }
+  for (int rank = 0; rank < trace.ranks(); ++rank) {
+    Random random(collector.selection().seed, rank);
+    double now_ns = 0;
+    for (trace::Reader reader(trace, rank);
+         collector.selection().rank.value_or(rank) == rank && reader.next();) {
+      now_ns += unrounded_ns(reader.event().compute_ns, trace.header.time_bits, random);
+      add_call(collector, rank, reader.event().call, now_ns * trace_tick_s);
+      now_ns += unrounded_ns(reader.event().duration_ns, trace.header.time_bits, random);
+    }
+  }
+}
+
+Task<> collect_replayed(Comm& comm, replay::Replay& replay, Collector& collector, OsNoise os_noise) {
+  CallObserver observer(collector, os_noise);
+  co_await replay.run(comm, observer);
+}
+
+void collect_simulated(const RunConfig& config, const Plan& plan, Collector& collector) {
+  Workload& workload = *config.workload;
+  const Machine machine(config.platform, workload.ranks(), config.placement);
+  if (const replay::Replay* const given = workload.as_replay()) {
+    replay::Replay replay(given->trace(), given->settings());
+    replay.use(workload.collectives());
+    try {
+      simulate(machine, plan,
+               [&](Comm& comm) { return collect_replayed(comm, replay, collector, config.os_noise); });
+    } catch (const Deadlock&) {
+      throw Deadlock("{}", replay.explain_deadlock());
+    }
+    return;
+  }
+  LoadLog log({0, static_cast<std::size_t>(workload.ranks())}, workload.regions().size(),
+              static_cast<std::size_t>(workload.steps()), config.os_noise);
+  Progress progress;
+  log.on_step = [&](int step) { progress.show("running", static_cast<double>(step) / workload.steps()); };
+  workload.use(std::make_shared<StampingCollectives>(workload.collectives()));
+  simulate(machine, plan, [&](Comm& comm) { return run_stamped(comm, workload, log, collector); });
+}
+
+}  // namespace wavescale::intervals

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <wavescale/intervals/power_law.hpp>
+
+namespace wavescale::intervals {
+
+struct Values {
+  std::vector<double> numbers;
+  /// What was left out, and what the reader should know.
+  std::vector<std::string> notes;
+};
+
+/// One column or one row of a text table or a .npy file; of several columns, the one with that name or that
+/// number, from 1. Throws InputError, with the line, for a number that cannot be an interval.
+Values read_values(const std::filesystem::path& file, const std::optional<std::string>& column,
+                   Support support);
+
+}  // namespace wavescale::intervals
