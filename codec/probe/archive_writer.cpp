@@ -10,7 +10,8 @@
 namespace wavescale::probe {
 namespace {
 
-/// An automatic region with less than this share of every rank's time is counted under "other".
+/// An automatic region is counted under "other" if on every rank it is less than this share: of the busiest
+/// rank's work, or for time in MPI, of the rank's own time.
 constexpr double negligible_share = 1e-3;
 /// Against the collective that the most time leads up to.
 constexpr double minor_loop_share = 0.01;
@@ -156,7 +157,8 @@ Task<bool> ArchiveWriter::append(Comm& comm, Effort& effort, bool finished, std:
   if (extent.cells == 0) {
     co_return false;
   }
-  Bytes message = co_await reduce(comm, encode(propose(effort, extent)), merge_proposals);
+  const Proposals own = co_await propose(comm, effort, extent);
+  Bytes message = co_await reduce(comm, encode(own), merge_proposals);
   if (comm.rank() == 0) {
     message = make_plan(effort, extent, decode(message)).encoded();
   }
@@ -205,25 +207,30 @@ Task<ArchiveWriter::Extent> ArchiveWriter::agree_on_extent(Comm& comm, Effort& e
   co_return Extent{static_cast<std::uint32_t>(fewest), false};
 }
 
-Proposals ArchiveWriter::propose(Effort& effort, Extent extent) const {
+Task<Proposals> ArchiveWriter::propose(Comm& comm, Effort& effort, Extent extent) const {
   std::map<RegionId, double> seconds{{other_work, 0}, {other_mpi, 0}};
   double all_seconds = 0;
+  double work_seconds = 0;
   for (const Ledger::Entry& entry : effort.ledger().entries()) {
     if (entry.cell < extent.cells && entry.series % effort.metrics() == 0) {
       const RegionId region = entry.series / effort.metrics();
       seconds[region] += entry.amount;
       all_seconds += effort.holds_seconds(entry.series) ? entry.amount : 0;
+      work_seconds += is_work(effort.kind_of(region)) ? entry.amount : 0;
     }
   }
+  const double most_work_seconds = co_await allreduce(comm, work_seconds, std::ranges::max);
   Proposals proposals;
   for (const auto& [region, spent] : seconds) {
-    if (!is_automatic(effort.kind_of(region)) || (region < listed_.size() && listed_[region])) {
+    const RegionKind kind = effort.kind_of(region);
+    const double share = spent / std::max(is_work(kind) ? most_work_seconds : all_seconds, 1e-12);
+    if (!is_automatic(kind) || (region < listed_.size() && listed_[region])) {
       proposals[effort.key_of(region)] = always;
-    } else if (spent > negligible_share * all_seconds) {
-      proposals[effort.key_of(region)] = spent;
+    } else if (share > negligible_share) {
+      proposals[effort.key_of(region)] = share;
     }
   }
-  return proposals;
+  co_return proposals;
 }
 
 ArchiveWriter::Plan ArchiveWriter::make_plan(Effort& effort, Extent extent, const Proposals& proposals) {

@@ -48,11 +48,11 @@ class ArchiveWriter {
     bool is_last = false;
   };
   struct Plan;
-  /// For the key of each region that a rank wants kept, the most seconds that one spent in it.
+  /// For the key of each region that a rank wants kept, its largest share on any rank.
   using Proposals = std::map<std::string, double>;
 
   static Task<Extent> agree_on_extent(Comm& comm, Effort& effort, bool finished);
-  Proposals propose(Effort& effort, Extent extent) const;
+  Task<Proposals> propose(Comm& comm, Effort& effort, Extent extent) const;
   Plan make_plan(Effort& effort, Extent extent, const Proposals& proposals);
   void choose_steps(Effort& effort, Extent extent, Plan& plan);
   std::vector<double> make_rows(Effort& effort, const Plan& plan);

@@ -4,6 +4,7 @@
 #include <chrono>
 
 #include <nlohmann/json.hpp>
+#include <sys/resource.h>
 
 #include <wavescale/base/files.hpp>
 #include <wavescale/base/text.hpp>
@@ -47,10 +48,19 @@ void print_cost_of_calls() {
 struct MeltTimes {
   double loop = 1e9;
   double job = 1e9;
+  double job_cpu = 1e9;
   double own = 1e9;
 };
 
+double cpu_seconds_of_children() {
+  rusage used{};
+  getrusage(RUSAGE_CHILDREN, &used);
+  return static_cast<double>(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
+         1e-6 * static_cast<double>(used.ru_utime.tv_usec + used.ru_stime.tv_usec);
+}
+
 void time_melt(const ScratchDir& folder, int ranks, std::string_view record, MeltTimes& best) {
+  const double cpu_before = cpu_seconds_of_children();
   const auto began = std::chrono::steady_clock::now();
   const std::string out =
       succeed(shell(folder, fmt::format("{} {} lmp -log none -in /usr/share/lammps/examples/melt/in.melt",
@@ -58,6 +68,7 @@ void time_melt(const ScratchDir& folder, int ranks, std::string_view record, Mel
           .out;
   best.job =
       std::min(best.job, std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count());
+  best.job_cpu = std::min(best.job_cpu, cpu_seconds_of_children() - cpu_before);
   const auto words = split_words(std::string_view(out).substr(out.find("Loop time of")));
   best.loop = std::min(best.loop, parse_number<double>(words.at(3)).value());
   if (!record.empty()) {
@@ -70,8 +81,8 @@ void print_cost_on_melt() {
   constexpr int repeats = 15;
   fmt::print("\nLAMMPS's melt example, the best of {} runs. The target is 2%.\n\n", repeats);
   fmt::print(
-      "| ranks | probe | LAMMPS's loop time | the probe's own time | the whole job |\n"
-      "| --- | --- | --- | --- | --- |\n");
+      "| ranks | probe | LAMMPS's loop time | the probe's own time | the whole job | its CPU time |\n"
+      "| --- | --- | --- | --- | --- | --- |\n");
   const std::array<std::string, 3> starts{
       "", fmt::format("-x LD_PRELOAD='{}'", (build_dir() / "probe/libwavescale-probe-openmpi.so").string()),
       "wavescale record --"};
@@ -82,11 +93,14 @@ void print_cost_on_melt() {
       time_melt(folder, ranks, starts[run % starts.size()], times[run % starts.size()]);
     }
     const MeltTimes& plain = times[0];
-    fmt::print("| {} | none | {:.0f} ms | | {:.0f} ms |\n", ranks, 1e3 * plain.loop, 1e3 * plain.job);
+    fmt::print("| {} | none | {:.0f} ms | | {:.0f} ms | {:.0f} ms |\n", ranks, 1e3 * plain.loop,
+               1e3 * plain.job, 1e3 * plain.job_cpu);
     for (const auto& [name, with] : {std::pair("preloaded", times[1]), std::pair("`record`", times[2])}) {
-      fmt::print("| {} | {} | {:+.1f}% | {:.1f} ms, {:.1f}% of the loop | {:+.0f} ms, {:+.1f}% |\n", ranks,
-                 name, 100 * (with.loop / plain.loop - 1), 1e3 * with.own, 100 * with.own / plain.loop,
-                 1e3 * (with.job - plain.job), 100 * (with.job / plain.job - 1));
+      fmt::print(
+          "| {} | {} | {:+.1f}% | {:.1f} ms, {:.1f}% of the loop | {:+.0f} ms, {:+.1f}% | {:+.0f} ms |\n",
+          ranks, name, 100 * (with.loop / plain.loop - 1), 1e3 * with.own, 100 * with.own / plain.loop,
+          1e3 * (with.job - plain.job), 100 * (with.job / plain.job - 1),
+          1e3 * (with.job_cpu - plain.job_cpu));
     }
   }
 }
