@@ -36,7 +36,8 @@ std::vector<Protocol> read_protocols(const Options& mpi) {
     protocol.latency.times = options.number("latency_factor", factor_limits, 1);
     protocol.byte_gap.times = 1 / options.number("bandwidth_factor", speed_factor_limits, 1);
     if (!protocols.empty() && protocol.from_bytes <= protocols.back().from_bytes) {
-      options.refuse("from", fmt::format("must be above {}, where the protocol before begins", protocols.back().from_bytes));
+      options.refuse("from", fmt::format("must be above {}, where the protocol before begins",
+                                         protocols.back().from_bytes));
     }
     if (protocols.size() == most_protocols) {
       mpi.refuse("protocols", fmt::format("at most {}", most_protocols));
