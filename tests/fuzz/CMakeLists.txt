@@ -1,18 +1,14 @@
-option(WAVESCALE_FUZZ "Build the libFuzzer targets (needs Clang); see docs/format-wsl.md" OFF)
-
-add_library(fuzz_targets STATIC archive_fuzzer.cpp trace_fuzzers.cpp)
-target_link_libraries(fuzz_targets PUBLIC wavescale::load wavescale::engine wavescale::workloads)
+add_library(fuzz_targets STATIC archive_fuzzer.cpp config_fuzzers.cpp fuzzers.cpp table_fuzzers.cpp trace_fuzzers.cpp)
+target_link_libraries(fuzz_targets PUBLIC wavescale::support
+                      PRIVATE wavescale::calibration wavescale::events wavescale::probe wavescale::sweep)
 
 wavescale_test(fuzz replay_test.cpp LINK fuzz_targets)
 
-# Each reader's target is a function of fuzzers.hpp.
-foreach(reader IN ITEMS archive trace text goal)
-  add_library(${reader}_fuzzer_entry OBJECT entry.cpp)
-  target_compile_definitions(${reader}_fuzzer_entry PRIVATE WAVESCALE_FUZZ_TARGET=fuzz_${reader})
-  target_link_libraries(${reader}_fuzzer_entry PUBLIC fuzz_targets)
-  if(WAVESCALE_FUZZ)
-    add_executable(${reader}_fuzzer)
-    target_link_libraries(${reader}_fuzzer PRIVATE ${reader}_fuzzer_entry)
-    target_link_options(${reader}_fuzzer PRIVATE -fsanitize=fuzzer)
-  endif()
-endforeach()
+# Without libFuzzer the entry is only compiled, and linted.
+add_library(fuzz_entry OBJECT entry.cpp)
+target_link_libraries(fuzz_entry PUBLIC fuzz_targets)
+if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
+  add_executable(fuzzer)
+  target_link_libraries(fuzzer PRIVATE fuzz_entry)
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+endif()

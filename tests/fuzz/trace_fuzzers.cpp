@@ -18,10 +18,6 @@ constexpr int most_ranks = 64;
 constexpr std::uint64_t most_events = 2000;
 constexpr std::uint32_t most_neighbours = 1000;
 
-std::string_view as_text(ByteView bytes) {
-  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
-
 std::string text_of(const trace::Trace& trace, int rank) {
   std::string text;
   trace::write_rank_text(trace, rank, [&](std::string_view piece) { text += piece; });

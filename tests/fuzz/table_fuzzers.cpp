@@ -1,0 +1,69 @@
+#include <algorithm>
+#include <cmath>
+
+#include <nlohmann/json.hpp>
+
+#include <wavescale/calibration/netgauge.hpp>
+#include <wavescale/calibration/protocol_fit.hpp>
+#include <wavescale/events/values.hpp>
+#include <wavescale/load/matrix_file.hpp>
+#include <wavescale/platform/placement.hpp>
+#include <wavescale/trace/text/text.hpp>
+
+#include "fuzzers.hpp"
+
+namespace wavescale::test {
+namespace {
+
+bool same(const Matrix& one, const Matrix& other) {
+  return one.ranks() == other.ranks() &&
+         std::ranges::equal(one.values(), other.values(), [](double left, double right) {
+           return left == right || (std::isnan(left) && std::isnan(right));
+         });
+}
+
+bool reads_matrix(const std::filesystem::path& file) {
+  Matrix matrix;
+  if (!accepts([&] { matrix = read_matrix(file); })) {
+    return false;
+  }
+  const std::filesystem::path copy = file.parent_path() / "copy.csv";
+  write_matrix(copy, matrix);
+  if (!same(matrix, read_matrix(copy))) {
+    throw Error("the matrix came back changed from CSV");
+  }
+  return true;
+}
+
+}  // namespace
+
+bool fuzz_csv(ByteView bytes) {
+  const std::filesystem::path file = as_file("input.csv", as_text(bytes));
+  for (const std::optional<std::string>& column : {std::optional<std::string>(), {"2"}, {"value"}}) {
+    accepts([&] { intervals::read_values(file, column, intervals::Support::continuous); });
+  }
+  return reads_matrix(file);
+}
+
+bool fuzz_npy(ByteView bytes) {
+  return reads_matrix(as_file("input.npy", as_text(bytes)));
+}
+
+bool fuzz_lists(ByteView bytes) {
+  if (as_text(bytes).find('/') != std::string_view::npos) {
+    return false;  // An index must not lead out of the scratch folder.
+  }
+  as_file("rank", "0 init\n0 finalize\n");
+  const std::filesystem::path file = as_file("input", as_text(bytes));
+  const bool table = accepts([&] {
+    const std::vector<RoundTrips> rows = read_netgauge(file);
+    fit_protocols(rows, infer_eager_limit(rows));
+  });
+  const bool nodes = accepts([&] {
+    read_placement(Options(Json{{"placement", {{"file", "input"}}}}, "", file.parent_path()), 1);
+  });
+  const bool index = accepts([&] { trace::read_text_trace(file); });
+  return table || nodes || index;
+}
+
+}  // namespace wavescale::test
