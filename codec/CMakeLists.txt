@@ -1,7 +1,22 @@
+pkg_check_modules(highway REQUIRED IMPORTED_TARGET GLOBAL libhwy)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
+
 add_subdirectory(base)
 add_subdirectory(comm)
 add_subdirectory(load)
 add_subdirectory(parallel)
 add_subdirectory(tune)
 add_subdirectory(trace)
-add_subdirectory(probe)
+
+# All that another project links. It needs no MPI; wavescale::mpi_comm adds that.
+add_library(wavescale_codec INTERFACE)
+add_library(wavescale::codec ALIAS wavescale_codec)
+target_link_libraries(wavescale_codec INTERFACE wavescale::load wavescale::parallel wavescale::trace wavescale::tune)
+wavescale_pkg_config(wavescale DESCRIPTION "The codecs for loads and traces, and the tuner of collectives"
+  REQUIRES fmt libhwy libxxhash
+  LIBS -lwavescale_tune -lwavescale_trace -lwavescale_parallel -lwavescale_comm -lwavescale_load -lwavescale_tile
+       -lwavescale_base -lstdc++ -lm -pthread)
+
+if(WAVESCALE_PROBE OR WAVESCALE_TESTBED)
+  add_subdirectory(probe)
+endif()

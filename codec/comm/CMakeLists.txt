@@ -8,4 +8,6 @@ if(MPI_CXX_FOUND)
   add_library(wavescale_mpi_comm STATIC mpi_comm.cpp)
   add_library(wavescale::mpi_comm ALIAS wavescale_mpi_comm)
   target_link_libraries(wavescale_mpi_comm PUBLIC wavescale::comm MPI::MPI_CXX)
+  wavescale_pkg_config(wavescale-mpi DESCRIPTION "Comm on real MPI, for the parallel encoder and the tuner"
+                       REQUIRES wavescale LIBS -lwavescale_mpi_comm)
 endif()

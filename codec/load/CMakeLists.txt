@@ -1,8 +1,5 @@
 add_subdirectory(tile)
 
-pkg_check_modules(highway REQUIRED IMPORTED_TARGET GLOBAL libhwy)
-pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
-
 wavescale_module(load
   archive.cpp c_api.cpp compress.cpp decode.cpp figures.cpp format.cpp goal.cpp layout.cpp matrix_file.cpp measure.cpp
   overview.cpp part_store.cpp segment_format.cpp segments.cpp settings.cpp tally.cpp threads.cpp

@@ -1,16 +1,23 @@
-# The probe lands in build/probe/. Most of it knows no MPI and is built once; mpi/ is built for each MPI found.
+# Its headers, its .pc files and what is preloaded land in build/probe/.
+# Most of it knows no MPI and is built once; mpi/ is built for each MPI found.
 set(probe_folder ${PROJECT_BINARY_DIR}/probe)
 
 wavescale_module(probe options.cpp PUBLIC wavescale::load)
 add_custom_target(probes)
 
-add_library(wavescale-marks SHARED marks.cpp)
-target_include_directories(wavescale-marks INTERFACE ${probe_folder})
-set_target_properties(wavescale-marks PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${probe_folder})
-configure_file(wavescale_probe.h ${probe_folder}/wavescale_probe.h COPYONLY)
-configure_file(wavescale_probe.inc ${probe_folder}/wavescale_probe.inc COPYONLY)
-configure_file(marks.pc.in ${probe_folder}/wavescale-marks.pc @ONLY)
-add_dependencies(probes wavescale-marks)
+add_library(wavescale_marks SHARED marks.cpp)
+add_library(wavescale::marks ALIAS wavescale_marks)
+target_include_directories(wavescale_marks INTERFACE $<BUILD_INTERFACE:${probe_folder}>)
+set_target_properties(wavescale_marks PROPERTIES OUTPUT_NAME wavescale-marks
+                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_ARCHIVE_OUTPUT_DIRECTORY})
+foreach(header wavescale_probe.h wavescale_probe.inc)
+  configure_file(${header} ${probe_folder}/${header} COPYONLY)
+  install(FILES ${header} TYPE INCLUDE)
+endforeach()
+wavescale_pkg_config(wavescale-marks
+  DESCRIPTION "The calls of wavescale_probe.h, which do nothing until the program is recorded"
+  LIBS "-Wl,-rpath,\${libdir}" -lwavescale-marks)
+add_dependencies(probes wavescale_marks)
 
 pkg_check_modules(libdw IMPORTED_TARGET GLOBAL libdw)
 pkg_check_modules(papi IMPORTED_TARGET GLOBAL papi)
@@ -29,12 +36,12 @@ if(papi_FOUND)
   set_property(SOURCE meter.cpp PROPERTY COMPILE_DEFINITIONS WAVESCALE_HAS_PAPI)
   target_link_libraries(wavescale_effort PRIVATE PkgConfig::papi)
 endif()
+install(TARGETS wavescale_effort wavescale_probe)
 
 # wavescale_probe(MPI LIBRARY SOURCES...) makes libwavescale-probe-MPI.a, and the .pc file that links it.
 # SOURCES define what mpi/process.hpp declares.
 function(wavescale_probe mpi library)
   set(here ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
-  set(probe_folder ${PROJECT_BINARY_DIR}/probe)
   set(target wavescale-probe-${mpi})
   set(sources meetings output session traced_collectives traced_messages tracer wrappers ../../comm/mpi_comm)
   list(TRANSFORM sources REPLACE "(.+)" "${here}/mpi/\\1.cpp")
@@ -44,23 +51,17 @@ function(wavescale_probe mpi library)
     target_compile_definitions(${part} PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
     target_link_libraries(${part} PRIVATE wavescale::effort wavescale::trace ${library} ${CMAKE_DL_LIBS})
   endforeach()
-  set_target_properties(${target} PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${probe_folder})
   if(NOT mpi STREQUAL "openmpi")
     set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF) # The linter reads each source once.
   endif()
   target_link_options(${target} INTERFACE LINKER:-u,wavescale_probe_is_linked)
   add_dependencies(probes ${target})
 
-  set(libraries $<TARGET_FILE:${target}>)
-  foreach(part effort probe trace parallel comm load tile base)
-    list(APPEND libraries $<TARGET_FILE:wavescale::${part}>)
-  endforeach()
-  list(APPEND libraries $<TARGET_LINKER_FILE:fmt::fmt> ${libdw_LDFLAGS} ${papi_LDFLAGS} ${highway_LDFLAGS}
-                        ${xxhash_LDFLAGS} -lstdc++ -lm)
-  list(JOIN libraries " " libraries)
-  file(READ ${here}/probe.pc.in template)
-  string(CONFIGURE "${template}" content @ONLY)
-  file(GENERATE OUTPUT ${probe_folder}/${target}.pc CONTENT "${content}")
+  install(TARGETS ${target})
+  wavescale_pkg_config(${target} DESCRIPTION "The wavescale probe for ${mpi}, to link into a program"
+    REQUIRES wavescale
+    LIBS -Wl,-u,wavescale_probe_is_linked,--export-dynamic-symbol=wavescale_probe_is_linked
+         -l${target} -lwavescale_effort -lwavescale_probe ${libdw_LDFLAGS} ${papi_LDFLAGS})
 endfunction()
 
 # The same for a real MPI, and libwavescale-probe-MPI.so to preload.
@@ -74,6 +75,7 @@ function(wavescale_preloaded_probe mpi library)
   target_link_options(${target} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/mpi/exports.map
                                         LINKER:-z,defs)
   add_dependencies(probes ${target})
+  install(TARGETS ${target} DESTINATION ${CMAKE_INSTALL_LIBDIR}/wavescale)
 endfunction()
 
 # The project's own MPI, whichever family it is of, and then the other family if pkg-config knows it.

@@ -1,27 +1,50 @@
 find_package(CLI11 REQUIRED)
+pkg_check_modules(libelf REQUIRED IMPORTED_TARGET libelf)
 
-wavescale_module(cli calibration_output.cpp command.cpp run_arguments.cpp
-  PUBLIC wavescale::calibration wavescale::study PRIVATE CLI11::CLI11 wavescale::report)
+# This much builds without SimGrid.
+wavescale_module(cli command.cpp installation.cpp mpi_family.cpp record.cpp
+  PUBLIC wavescale::base PRIVATE CLI11::CLI11 PkgConfig::libelf wavescale::probe)
 set_property(SOURCE command.cpp PROPERTY COMPILE_DEFINITIONS WAVESCALE_VERSION="${PROJECT_VERSION}")
+file(RELATIVE_PATH probes ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/wavescale)
+file(RELATIVE_PATH examples ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/wavescale/configs)
+set_property(SOURCE installation.cpp PROPERTY COMPILE_DEFINITIONS
+             WAVESCALE_PROBE_FOLDER="${probes}" WAVESCALE_EXAMPLES_FOLDER="${examples}")
 
-add_executable(wavescale main.cpp machine_arguments.cpp platform.cpp replay.cpp run.cpp)
-target_sources(wavescale PRIVATE analyze.cpp archive_common.cpp compress.cpp decompress.cpp info.cpp verify.cpp)
-target_sources(wavescale PRIVATE calibrate.cpp record.cpp report.cpp sensitivity.cpp sweep.cpp trace.cpp)
-target_sources(wavescale PRIVATE replay_arguments.cpp trace_info.cpp tune.cpp intervals.cpp)
-target_link_libraries(wavescale PRIVATE wavescale::analysis wavescale::cli wavescale::report wavescale::simulate
-                                        wavescale::sensitivity wavescale::sweep wavescale::traces wavescale::tuning
-                                        wavescale::events)
+add_executable(wavescale main.cpp)
+target_link_libraries(wavescale PRIVATE wavescale::cli)
+target_link_options(wavescale PRIVATE LINKER:--as-needed)
+install(TARGETS wavescale)
+if(NOT WAVESCALE_TESTBED)
+  return()
+endif()
+
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/configs ${PROJECT_BINARY_DIR}/configs SYMBOLIC)
+
+# What the testbed shares with the programs that mpirun and smpirun start.
+add_library(wavescale_cli_runs STATIC calibration_output.cpp run_arguments.cpp)
+target_link_libraries(wavescale_cli_runs PUBLIC wavescale::calibration wavescale::cli wavescale::study
+                                         PRIVATE wavescale::report)
+
+add_executable(wavescale-testbed testbed_main.cpp
+  analyze.cpp archive_common.cpp calibrate.cpp compress.cpp decompress.cpp examples.cpp info.cpp intervals.cpp
+  machine_arguments.cpp platform.cpp replay.cpp replay_arguments.cpp report.cpp run.cpp sensitivity.cpp sweep.cpp
+  trace.cpp trace_info.cpp tune.cpp verify.cpp)
+target_link_libraries(wavescale-testbed PRIVATE
+  wavescale::analysis wavescale_cli_runs wavescale::events wavescale::report wavescale::sensitivity wavescale::simulate
+  wavescale::sweep wavescale::traces wavescale::tuning)
+add_dependencies(wavescale wavescale-testbed)
 
 # smpirun loads its program as a shared library.
 add_library(wavescale-smpi MODULE smpi_main.cpp)
 set_target_properties(wavescale-smpi PROPERTIES PREFIX "" SUFFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_link_libraries(wavescale-smpi PRIVATE wavescale::cli wavescale::smpi)
+target_link_libraries(wavescale-smpi PRIVATE wavescale_cli_runs wavescale::smpi)
+install(TARGETS wavescale-testbed wavescale-smpi DESTINATION ${CMAKE_INSTALL_BINDIR})
 
 if(TARGET wavescale::mpi_comm)
-  add_executable(wavescale-mpi mpi_main.cpp)
-  target_link_libraries(wavescale-mpi PRIVATE wavescale::cli wavescale::mpi_comm)
-  add_executable(wavescale-calibrate calibrate_main.cpp)
-  target_link_libraries(wavescale-calibrate PRIVATE wavescale::cli wavescale::mpi_comm)
+  foreach(program mpi calibrate)
+    add_executable(wavescale-${program} ${program}_main.cpp)
+    target_link_libraries(wavescale-${program} PRIVATE wavescale_cli_runs wavescale::mpi_comm)
+    install(TARGETS wavescale-${program})
+  endforeach()
   add_dependencies(wavescale wavescale-calibrate)
 endif()
-target_link_libraries(wavescale PRIVATE wavescale::probe)

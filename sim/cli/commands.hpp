@@ -21,5 +21,6 @@ Command analyze_command();
 Command report_command();
 Command record_command();
 Command trace_command();
+Command examples_command();
 
 }  // namespace wavescale::cli

@@ -1,13 +1,29 @@
+// `record` starts on every rank of a real job, so it loads no simulator: compute nodes may have none, and
+// loading it takes 25 ms. All other commands are passed on to wavescale-testbed.
+#include <wavescale/base/error.hpp>
 #include <wavescale/cli/commands.hpp>
+#include <wavescale/cli/installation.hpp>
 
 int main(int argc, char** argv) {
   using namespace wavescale::cli;
-  const Command program{
-      .name = "wavescale",
-      .summary = "A simulation and replay testbed for load balance in MPI programs",
-      .subcommands = {run_command(), sweep_command(), compress_command(), decompress_command(),
-                      info_command(), verify_command(), analyze_command(), report_command(),
-                      platform_command(), record_command(), trace_command(), replay_command(),
-                      sensitivity_command(), calibrate_command(), tune_command(), intervals_command()}};
-  return dispatch(program, argc, argv);
+  const auto serve = [&] {
+    const std::vector<std::string> words(argv, argv + argc);
+    const std::string command = argc > 1 ? words[1] : "--help";
+    if (command != "record") {
+      const std::filesystem::path testbed = program_path("wavescale-testbed");
+      if (std::filesystem::exists(testbed)) {
+        throw wavescale::Error("cannot start {}: {}", testbed.string(), become(testbed, words).message());
+      }
+      if (!command.starts_with('-')) {
+        throw wavescale::InputError(
+            "only `record` works without {}, which is built where SimGrid is installed", testbed.string());
+      }
+    }
+    const Command program{
+        .name = "wavescale",
+        .summary = "Measures load balance in MPI programs. This build is without the testbed",
+        .subcommands = {record_command()}};
+    return static_cast<Exit>(dispatch(program, argc, argv));
+  };
+  return static_cast<int>(guarded(serve));
 }

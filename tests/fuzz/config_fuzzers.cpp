@@ -84,15 +84,17 @@ bool fuzz_sweep(ByteView bytes) {
 bool fuzz_words(ByteView bytes) {
   const std::string_view text = as_text(bytes);
   int readers = 0;
-  for (const Dimension dimension : {Dimension::time, Dimension::size, Dimension::bandwidth, Dimension::speed}) {
+  for (const Dimension dimension :
+       {Dimension::time, Dimension::size, Dimension::bandwidth, Dimension::speed}) {
     readers += accepts([&] { format_quantity(parse_quantity(text, dimension), dimension); });
   }
   readers += accepts([&] { parse_loggops(text); });
   readers += accepts([&] { read_shard(text); });
   for (const probe::OptionInfo& option : probe::probe_options()) {
-    readers += option.name != "out" && accepts([&] {
-      probe::parse_options({{std::string(option.name), std::string(text)}}, &probe::OptionInfo::flag);
-    });
+    readers +=
+        option.name != "out" && accepts([&] {
+          probe::parse_options({{std::string(option.name), std::string(text)}}, &probe::OptionInfo::flag);
+        });
   }
   return readers > 0;
 }

@@ -25,7 +25,8 @@ const wavescale::test::FuzzTarget& chosen_target() {
 // NOLINTBEGIN(readability-identifier-naming): libFuzzer calls these names.
 extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
   static std::vector<char*> words(*argv, *argv + *argc);
-  const bool searches = std::ranges::any_of(words, [](const char* word) { return std::filesystem::is_directory(word); });
+  const bool searches =
+      std::ranges::any_of(words, [](const char* word) { return std::filesystem::is_directory(word); });
   static std::vector<std::string> seeds(chosen_target().seeds.begin(), chosen_target().seeds.end());
   if (searches) {
     std::ranges::transform(seeds, std::back_inserter(words), [](std::string& seed) { return seed.data(); });

@@ -59,9 +59,8 @@ bool fuzz_lists(ByteView bytes) {
     const std::vector<RoundTrips> rows = read_netgauge(file);
     fit_protocols(rows, infer_eager_limit(rows));
   });
-  const bool nodes = accepts([&] {
-    read_placement(Options(Json{{"placement", {{"file", "input"}}}}, "", file.parent_path()), 1);
-  });
+  const bool nodes = accepts(
+      [&] { read_placement(Options(Json{{"placement", {{"file", "input"}}}}, "", file.parent_path()), 1); });
   const bool index = accepts([&] { trace::read_text_trace(file); });
   return table || nodes || index;
 }

@@ -10,4 +10,4 @@ set_property(SOURCE model_test.cpp PROPERTY COMPILE_OPTIONS -g1 -O1)
 
 # The tests compile these as a user would. This target only tells the linter how.
 add_library(probe_programs OBJECT EXCLUDE_FROM_ALL programs/calls.c programs/cases.c programs/sleeps.c programs/traffic.c)
-target_link_libraries(probe_programs PRIVATE PkgConfig::mpich wavescale-marks)
+target_link_libraries(probe_programs PRIVATE PkgConfig::mpich wavescale::marks)

@@ -4,8 +4,6 @@ cmake_path(GET CMAKE_CURRENT_SOURCE_DIR PARENT_PATH load_dir)
 file(MAKE_DIRECTORY ${root}/wavescale)
 file(CREATE_LINK ${load_dir} ${root}/wavescale/load SYMBOLIC)
 
-pkg_check_modules(hwy REQUIRED IMPORTED_TARGET GLOBAL libhwy)
-
 add_library(wavescale_tile STATIC
   diagonals.cpp even_grid.cpp grid.cpp low_bits.cpp model.cpp non_finite.cpp plane.cpp predictor.cpp predictor_kernels.cpp
   profile.cpp quick.cpp smooth.cpp stepwise.cpp tile_shape.cpp tokens.cpp wavelet.cpp
@@ -14,6 +12,6 @@ add_library(wavescale_tile STATIC
   enc_quick.cpp enc_smooth.cpp enc_steering.cpp enc_structure.cpp enc_tile.cpp enc_tokens.cpp enc_trellis.cpp)
 add_library(wavescale::tile ALIAS wavescale_tile)
 target_include_directories(wavescale_tile PUBLIC $<BUILD_INTERFACE:${root}>)
-target_link_libraries(wavescale_tile PUBLIC wavescale::base PRIVATE PkgConfig::hwy)
+target_link_libraries(wavescale_tile PUBLIC wavescale::base PRIVATE PkgConfig::highway)
 # Neither changes a result; they let loops with square roots and comparisons use vectors.
 target_compile_options(wavescale_tile PRIVATE -fno-math-errno -fno-trapping-math)
