@@ -20,7 +20,7 @@ wavescale_pkg_config(wavescale-marks
 add_dependencies(probes wavescale_marks)
 
 pkg_check_modules(libdw IMPORTED_TARGET GLOBAL libdw)
-pkg_check_modules(papi IMPORTED_TARGET GLOBAL papi)
+pkg_check_modules(papi papi)
 find_package(nlohmann_json QUIET)
 if(NOT libdw_FOUND OR NOT nlohmann_json_FOUND)
   message(WARNING "The probe is not built: it needs libdw and nlohmann/json")
@@ -33,8 +33,9 @@ add_library(wavescale::effort ALIAS wavescale_effort)
 target_link_libraries(wavescale_effort PUBLIC wavescale::parallel wavescale::probe
                                        PRIVATE PkgConfig::libdw nlohmann_json::nlohmann_json)
 if(papi_FOUND)
-  set_property(SOURCE meter.cpp PROPERTY COMPILE_DEFINITIONS WAVESCALE_HAS_PAPI)
-  target_link_libraries(wavescale_effort PRIVATE PkgConfig::papi)
+  string(REGEX MATCH "^[0-9]+.[0-9]+" papi_release ${papi_VERSION})
+  set_source_files_properties(meter.cpp PROPERTIES INCLUDE_DIRECTORIES "${papi_INCLUDE_DIRS}"
+    COMPILE_DEFINITIONS WAVESCALE_PAPI_LIBRARY="${papi_LIBDIR}/libpapi.so.${papi_release}")
 endif()
 install(TARGETS wavescale_effort wavescale_probe)
 
@@ -61,19 +62,35 @@ function(wavescale_probe mpi library)
   wavescale_pkg_config(${target} DESCRIPTION "The wavescale probe for ${mpi}, to link into a program"
     REQUIRES wavescale
     LIBS -Wl,-u,wavescale_probe_is_linked,--export-dynamic-symbol=wavescale_probe_is_linked
-         -l${target} -lwavescale_effort -lwavescale_probe ${libdw_LDFLAGS} ${papi_LDFLAGS})
+         -l${target} -lwavescale_effort -lwavescale_probe ${libdw_LDFLAGS} -ldl)
 endfunction()
 
-# The same for a real MPI, and libwavescale-probe-MPI.so to preload.
+# The codec's kernels for one instruction set, which give the same bytes. Choosing one at run time needs Highway's
+# library, which calibrates a timer as it loads: 5 ms on every rank.
+file(GLOB_RECURSE codec_sources ../load/*.cpp)
+add_library(wavescale_fixed_kernels OBJECT)
+foreach(source IN LISTS codec_sources)
+  file(STRINGS ${source} is_kernel REGEX "hwy/foreach_target.h")
+  if(is_kernel)
+    target_sources(wavescale_fixed_kernels PRIVATE ${source})
+  endif()
+endforeach()
+set_target_properties(wavescale_fixed_kernels PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+target_link_libraries(wavescale_fixed_kernels PRIVATE wavescale::load PkgConfig::highway)
+target_compile_definitions(wavescale_fixed_kernels PRIVATE HWY_COMPILE_ONLY_STATIC HWY_DISABLE_PCLMUL_AES)
+target_compile_options(wavescale_fixed_kernels PRIVATE $<TARGET_PROPERTY:wavescale_tile,COMPILE_OPTIONS>
+                       $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-msse4.2>)
+
+# `wavescale_probe` for a real MPI, and libwavescale-probe-MPI.so to preload.
 function(wavescale_preloaded_probe mpi library)
   wavescale_probe(${mpi} ${library} mpi/process.cpp)
   set(target wavescale-preload-${mpi})
   add_library(${target} MODULE mpi/exports.map)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME wavescale-probe-${mpi} LINKER_LANGUAGE CXX
                         LIBRARY_OUTPUT_DIRECTORY ${probe_folder})
-  target_link_libraries(${target} PRIVATE wavescale-probe-${mpi})
+  target_link_libraries(${target} PRIVATE wavescale_fixed_kernels wavescale-probe-${mpi})
   target_link_options(${target} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/mpi/exports.map
-                                        LINKER:-z,defs)
+                                        LINKER:-z,defs,--as-needed)
   add_dependencies(probes ${target})
   install(TARGETS ${target} DESTINATION ${CMAKE_INSTALL_LIBDIR}/wavescale)
 endfunction()

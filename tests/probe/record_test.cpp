@@ -87,7 +87,8 @@ TEST_CASE("known sleeps are recovered from an unmodified C program") {
              Contains(R"("final_wait_s")") && Contains(R"("complete": true)"));
 }
 
-TEST_CASE("known sleeps are recovered from each Fortran binding, and sums in place stay right") {
+TEST_CASE("known sleeps are recovered from each Fortran binding, and sums in place stay right",
+          "[hard-input]") {
   const std::string mpi = GENERATE("openmpi", "mpich");
   const int binding = GENERATE(77, 90, 2008);
   CAPTURE(mpi, binding);
@@ -228,7 +229,7 @@ TEST_CASE("MPI_Pcontrol pauses, resumes and ends steps") {
         (like_libra ? std::vector<double>{1, 2 + 3, 4 + 5, 6} : std::vector<double>{1, 0, 3, 0, 5, 0}));
 }
 
-TEST_CASE("calls from two threads are all recorded") {
+TEST_CASE("calls from two threads are all recorded", "[hard-input]") {
   const ScratchDir folder;
   succeed(record_case(folder, "--out out", "threads", 2));
   const Archive archive = Archive::open(folder / "out/load.wsl");
@@ -243,6 +244,14 @@ TEST_CASE("CPU time leaves out sleep, and an event that PAPI lacks costs only th
       succeed(record_case(folder, "--out out --clock cpu --counters NO_SUCH_EVENT", "ragged", 1));
   CHECK_THAT(run.err, Contains("recording without hardware counters"));
   CHECK(std::ranges::min(read_region(folder, "rare").values()) < 0.5e-3);
+}
+
+TEST_CASE("a rank loads none of the libraries that are slow to start") {
+  const ScratchDir folder;
+  const std::string loaded =
+      succeed(shell(folder, fmt::format("cd '{}' && ldd wavescale probe/*.so", build_dir().string()))).out;
+  CHECK_THAT(loaded,
+             Contains("libmpich") && !Contains("libsimgrid") && !Contains("libhwy") && !Contains("libpapi"));
 }
 
 TEST_CASE("record refuses what it cannot do before the program starts") {

@@ -61,7 +61,7 @@ void check_replays(const ScratchDir& folder) {
 
 }  // namespace
 
-TEST_CASE("a trace holds every call with its peers, sizes, requests and communicators") {
+TEST_CASE("a trace holds every call with its peers, sizes, requests and communicators", "[hard-input]") {
   const std::string mpi = GENERATE("openmpi", "mpich", "smpi");
   CAPTURE(mpi);
   const ScratchDir folder;
