@@ -16,6 +16,7 @@ wavescale_pkg_config(wavescale DESCRIPTION "The codecs for loads and traces, and
   REQUIRES fmt libhwy libxxhash
   LIBS -lwavescale_tune -lwavescale_trace -lwavescale_parallel -lwavescale_comm -lwavescale_load -lwavescale_tile
        -lwavescale_base -lstdc++ -lm -pthread)
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/probe/wavescale SYMBOLIC) # for that file's twin
 
 if(WAVESCALE_PROBE OR WAVESCALE_TESTBED)
   add_subdirectory(probe)

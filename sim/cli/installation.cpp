@@ -40,7 +40,7 @@ fs::path examples_folder() {
 
 std::vector<fs::path> example_configs() {
   std::vector<fs::path> configs;
-  for (const char* kind : {"intervals", "runs", "sweeps", "tuning"}) {
+  for (const char* kind : {"runs", "sweeps", "tuning"}) {
     std::error_code none_installed;
     for (const fs::path& file : fs::directory_iterator(examples_folder() / kind, none_installed)) {
       if (file.extension() == ".json") {
