@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <cerrno>
+#include <cstdio>
 #include <random>
 #include <system_error>
 #include <utility>
@@ -8,9 +10,14 @@
 
 #include <wavescale/base/error.hpp>
 #include <wavescale/base/files.hpp>
+#include <wavescale/base/memory.hpp>
+#include <wavescale/base/units.hpp>
 
 namespace wavescale {
 namespace {
+
+/// Of a staged file's name, which with its additions must stay within a file system's 255.
+constexpr std::size_t most_name_bytes = 200;
 
 std::string system_reason() {
   return std::generic_category().message(errno);
@@ -25,7 +32,8 @@ std::filesystem::path staging_path(const std::filesystem::path& destination) {
     throw InputError("cannot write {}: it is not a regular file", destination.string());
   }
   // A process id would not do: the shards of a sweep write from many hosts.
-  return folder / fmt::format(".{}.{:08x}.partial", destination.filename().string(), std::random_device()());
+  const std::string name = destination.filename().string().substr(0, most_name_bytes);
+  return folder / fmt::format(".{}.{:08x}.partial", name, std::random_device()());
 }
 
 }  // namespace
@@ -59,7 +67,7 @@ File& File::operator=(File&& other) noexcept {
 
 File::~File() {
   if (descriptor_ >= 0) {
-    close(descriptor_);
+    ::close(descriptor_);
   }
 }
 
@@ -90,10 +98,18 @@ void File::write_at(std::uint64_t offset, ByteView bytes) const {
   }
 }
 
+void File::close() {
+  if (::close(std::exchange(descriptor_, -1)) != 0) {
+    throw Error("cannot write {}: {}", path_.string(), system_reason());
+  }
+}
+
 StagedFile::StagedFile(std::filesystem::path destination)
     : destination_(std::move(destination)),
       staged_(staging_path(destination_)),
-      file_(File::for_writing(staged_)) {}
+      file_(File::for_writing(staged_)) {
+  file_.path_ = destination_;  // for messages
+}
 
 StagedFile::~StagedFile() {
   std::error_code gone_after_commit;
@@ -106,13 +122,20 @@ void StagedFile::append(ByteView bytes) {
 }
 
 void StagedFile::commit() {
-  std::filesystem::rename(staged_, destination_);
+  file_.close();
+  if (std::rename(staged_.c_str(), destination_.c_str()) != 0) {
+    throw Error("cannot write {}: {}", destination_.string(), system_reason());
+  }
 }
 
 std::string read_text(const std::filesystem::path& path) {
   const File file = File::for_reading(path);
+  require_memory(static_cast<double>(file.size()), fmt::format("reading {}", path.string()));
   std::string text(file.size(), '\0');
   file.read_at(0, std::as_writable_bytes(std::span(text)));
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    throw InputError("cannot read {}: it is UTF-16; save it as UTF-8", path.string());
+  }
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (text.starts_with(byte_order_mark)) {
     text.erase(0, byte_order_mark.size());
@@ -120,10 +143,39 @@ std::string read_text(const std::filesystem::path& path) {
   return text;
 }
 
+std::string read_start(const std::filesystem::path& path, std::size_t bytes) {
+  const File file = File::for_reading(path);
+  std::string start(std::min<std::uint64_t>(file.size(), bytes), '\0');
+  file.read_at(0, std::as_writable_bytes(std::span(start)));
+  return start;
+}
+
 void write_text(const std::filesystem::path& path, std::string_view text) {
   StagedFile file(path);
   file.append(text);
   file.commit();
+}
+
+void write_into(const std::filesystem::path& path, std::uint64_t offset, ByteView bytes) {
+  File file = File::for_writing(path);
+  file.write_at(offset, bytes);
+  file.close();
+}
+
+void make_folder(const std::filesystem::path& folder) {
+  if (std::error_code problem; !std::filesystem::create_directories(folder, problem) && problem) {
+    throw InputError("cannot make the folder {}: {}", folder.string(), problem.message());
+  }
+}
+
+void require_space(const std::filesystem::path& path, double bytes) {
+  std::error_code unknown;
+  const auto disk = std::filesystem::space(std::filesystem::absolute(path).parent_path(), unknown);
+  // Some file systems give no figures, or only zeros.
+  if (const auto room = static_cast<double>(disk.available); !unknown && disk.capacity > 0 && bytes > room) {
+    throw Error("cannot write {}: it needs at least {}, and its disk has {} free", path.string(),
+                format_quantity(bytes, Dimension::size), format_quantity(room, Dimension::size));
+  }
 }
 
 }  // namespace wavescale

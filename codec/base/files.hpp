@@ -27,8 +27,12 @@ class File {
   void read_at(std::uint64_t offset, std::span<std::byte> bytes) const;
   /// Throws Error, as on a full disk.
   void write_at(std::uint64_t offset, ByteView bytes) const;
+  /// Throws Error: a network file system may report a full disk or quota only now.
+  void close();
 
  private:
+  friend class StagedFile;
+
   File(const std::filesystem::path& path, int flags);
 
   std::filesystem::path path_;
@@ -55,10 +59,22 @@ class StagedFile {
   std::uint64_t size_ = 0;
 };
 
-/// The whole file, without a UTF-8 byte order mark. Throws InputError.
+/// The whole file, without a UTF-8 byte order mark. Throws InputError, for UTF-16 too.
 std::string read_text(const std::filesystem::path& path);
+
+/// The first `bytes` of the file, or all of a shorter one. Throws InputError.
+std::string read_start(const std::filesystem::path& path, std::size_t bytes);
 
 /// Replaces the file in one step.
 void write_text(const std::filesystem::path& path, std::string_view text);
+
+/// Opens, writes and closes, as each of many writers of one file does. Throws Error.
+void write_into(const std::filesystem::path& path, std::uint64_t offset, ByteView bytes);
+
+/// With its parents, unless it is there. Throws InputError.
+void make_folder(const std::filesystem::path& folder);
+
+/// Throws Error if the disk has no room for so many bytes at `path`, whose folder exists.
+void require_space(const std::filesystem::path& path, double bytes);
 
 }  // namespace wavescale

@@ -6,7 +6,9 @@
 
 #include <sys/resource.h>
 
+#include <wavescale/base/error.hpp>
 #include <wavescale/base/memory.hpp>
+#include <wavescale/base/units.hpp>
 
 namespace wavescale {
 namespace {
@@ -49,6 +51,15 @@ double available_memory_bytes() {
   rlimit address_space{};
   getrlimit(RLIMIT_AS, &address_space);
   return std::min({free_on_host(), limit_of_control_group(), static_cast<double>(address_space.rlim_cur)});
+}
+
+void require_memory(double bytes, std::string_view job) {
+  // Asking the system takes as long as a job of this size.
+  constexpr double trifling = 1e7;
+  if (const double available = bytes > trifling ? available_memory_bytes() : bytes; bytes > available) {
+    throw InputError("{} would need about {} of memory, and {} is available", job,
+                     format_quantity(bytes, Dimension::size), format_quantity(available, Dimension::size));
+  }
 }
 
 }  // namespace wavescale

@@ -1,7 +1,7 @@
 // Several algorithms for each of four collectives. All take the same call, with content or only sizes:
 //
-//     const auto call = CollectiveCall::alltoall(comm, Outgoing::of(std::span(mine)),
-//     Incoming::of(std::span(theirs))); co_await find_algorithm(CollectiveKind::alltoall, "bruck").run(call);
+//     const auto call = CollectiveCall::alltoall(comm, Outgoing::of(blocks), Incoming::of(result));
+//     co_await find_algorithm(CollectiveKind::alltoall, "bruck").run(call);
 #pragma once
 
 #include <array>

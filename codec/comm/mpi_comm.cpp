@@ -150,7 +150,7 @@ Comm::Operation MpiComm::charge(double /*seconds*/) {
 
 Comm::Operation MpiComm::write(const std::filesystem::path& file, std::uint64_t offset, Outgoing content) {
   const Bytes zeros(content.data ? 0 : content.size);
-  File::for_writing(file).write_at(offset, {content.data ? content.data : zeros.data(), content.size});
+  write_into(file, offset, {content.data ? content.data : zeros.data(), content.size});
   return proceed();
 }
 

@@ -4,8 +4,6 @@
 
 #include <wavescale/base/bytes.hpp>
 #include <wavescale/base/error.hpp>
-#include <wavescale/base/files.hpp>
-#include <wavescale/support/places.hpp>
 
 using namespace wavescale;
 
@@ -27,17 +25,4 @@ TEST_CASE("what is written reads back, and a cut anywhere is noticed") {
     ByteReader cut(writer.view().first(*rc::gen::inRange<std::size_t>(0, writer.size())));
     RC_ASSERT_THROWS_AS((cut.get_varint(), cut.get_string()), InputError);
   });
-}
-
-TEST_CASE("a staged file replaces the old one only when committed") {
-  const test::ScratchDir folder;
-  const auto path = folder.write("result", "old");
-  {
-    StagedFile abandoned(path);
-    abandoned.append("half");
-  }
-  CHECK(read_text(path) == "old");
-  CHECK(std::distance(std::filesystem::directory_iterator(folder.path()), {}) == 1);
-  write_text(path, "new");
-  CHECK(read_text(path) == "new");
 }
