@@ -44,7 +44,7 @@ struct Law {
 };
 
 Law read_fitted(const Options& options) try {
-  const Json summary = Json::parse(read_text(options.file("like")));
+  const Json summary = parse_config(read_text(options.file("like")), options.file("like").string());
   const Json& fit = summary.at("power_law");
   if (fit.at("alpha").is_null()) {
     options.refuse("like", "those intervals have no fit");
