@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <wavescale/base/memory.hpp>
 #include <wavescale/base/text.hpp>
 #include <wavescale/load/archive.hpp>
 #include <wavescale/load/decode.hpp>
@@ -189,6 +190,8 @@ void Archive::stream(std::size_t region, const Selection& selection, const RowSi
 
 StepSummary Archive::step_summary(std::size_t region) const {
   const Window window(*this, region, {});
+  require_memory(settings().step_summary ? static_cast<double>(steps() * sizeof(StepFigures)) : 0,
+                 fmt::format("a summary of {} steps", steps()));
   StepSummary summary;
   for (const Segment& segment : settings().step_summary ? segments_->all() : std::span<const Segment>()) {
     const Header& header = segment.store.header();

@@ -5,8 +5,8 @@
 #include <wavescale/load/ezw/plan.hpp>
 #include <wavescale/load/ezw/serial.hpp>
 #include <wavescale/load/format.hpp>
-#include <wavescale/load/goal.hpp>
 #include <wavescale/load/tally.hpp>
+#include <wavescale/load/tile_goal.hpp>
 #include <wavescale/load/tile_grid.hpp>
 
 namespace wavescale {

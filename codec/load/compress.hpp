@@ -1,6 +1,9 @@
-// The serial encoder:
+// The serial encoder, whose archives `Archive` reads:
 //
-//     const Bytes archive = compress(matrix, {.bound = {Bound::Kind::nrmse, 1e-3}});
+//     const MatrixView seconds(values.data(), ranks, steps);
+//     StagedFile file("load.wsl");  // of <wavescale/base/files.hpp>
+//     file.append(compress(seconds, {.bound = {Bound::Kind::nrmse, 1e-3}}));
+//     file.commit();
 #pragma once
 
 #include <span>

@@ -100,6 +100,7 @@ void decode_zerotrees(const PartStore& store, std::size_t region, std::size_t co
   const Interval ranks{layout.ranks_of(bands.begin).begin, layout.ranks_of(bands.end - 1).end};
   const Interval steps = layout.steps_of(column);
   const CodedTiles coded(store, region, bands, {column, column + 1}, threads);
+  check_memory(ranks.size(), steps.size());
   Matrix values(ranks.size(), steps.size());
   const Patch slab{ranks, steps, values.span()};
   std::vector<std::optional<ezw::TileDecoder>> decoders(bands.size());

@@ -143,6 +143,18 @@ Layout get_layout(ByteReader& in) {
   return layout;
 }
 
+/// A constant tile takes ten bytes whatever its size, so none may be much larger than an encoder makes them.
+void check_tile(const Header& header) {
+  const TileShape tile = header.layout.tile;
+  const bool fits = header.settings.scheme == Scheme::ezw
+                        ? tile.ranks <= max_rows_per_process && tile.steps <= ezw_column_steps
+                        : tile.ranks * tile.steps <= max_default_tile_cells;
+  if (!fits) {
+    throw InputError("the header is corrupt: its scheme has no tiles of {} ranks by {} steps", tile.ranks,
+                     tile.steps);
+  }
+}
+
 Settings get_settings(ByteReader& in) {
   const auto get_choice = [&]<typename Choice>(Choice last, std::string_view what) {
     return static_cast<Choice>(get_count(in, 0, static_cast<std::uint64_t>(last), what));
@@ -184,8 +196,9 @@ ByteReader past_version(ByteView bytes) {
   ByteReader in(bytes);
   in.get_raw(archive_magic.size());
   if (const auto version = in.get<std::uint8_t>(); version != format_version) {
-    throw InputError("the archive is damaged or has format version {}; this program reads version {}",
-                     version, format_version);
+    throw InputError("it has format version {}, and this wavescale reads version {}: it {}", version,
+                     format_version,
+                     version > format_version ? "needs a newer one, or is damaged" : "is damaged");
   }
   return in;
 }
@@ -223,6 +236,7 @@ Header decode_header(ByteView bytes) {
     throw InputError("the header is corrupt: its checksum does not match");
   }
   Header header{.layout = get_layout(in), .settings = get_settings(in)};
+  check_tile(header);
   header.settings.rows_per_process = std::min(header.layout.tile.ranks, max_rows_per_process);
   std::vector<std::string> names;
   for (auto count = get_count(in, 1, max_archive_regions, "the regions"); count > 0; --count) {

@@ -3,7 +3,6 @@
 
 #include <wavescale/base/error.hpp>
 #include <wavescale/base/memory.hpp>
-#include <wavescale/base/units.hpp>
 #include <wavescale/load/layout.hpp>
 
 namespace wavescale {
@@ -16,7 +15,6 @@ constexpr std::size_t max_stripe_bands = 64;
 
 /// The paper's.
 constexpr std::size_t ezw_rows_per_process = 32;
-constexpr std::size_t ezw_column_steps = 4096;
 
 TileShape ezw_tile_shape(std::size_t steps, std::size_t rows_per_process) {
   return {rows_per_process == 0 ? ezw_rows_per_process : rows_per_process, std::min(steps, ezw_column_steps)};
@@ -35,12 +33,8 @@ void check_shape(std::size_t ranks, std::size_t steps) {
 }
 
 void check_memory(std::size_t ranks, std::size_t steps) {
-  const auto needed = static_cast<double>(ranks * steps * sizeof(double));
-  // Asking the system takes as long as decoding a small tile.
-  if (const double memory = needed > 1e7 ? available_memory_bytes() : needed; needed > memory) {
-    throw InputError("{} ranks by {} steps need {} of memory at once, and {} is available", ranks, steps,
-                     format_quantity(needed, Dimension::size), format_quantity(memory, Dimension::size));
-  }
+  require_memory(static_cast<double>(ranks * steps * sizeof(double)),
+                 fmt::format("{} ranks by {} steps", ranks, steps));
 }
 
 void check_region_names(std::span<const std::string> names) {

@@ -15,6 +15,8 @@ inline constexpr std::size_t max_archive_steps = std::size_t{1} << 26U;
 inline constexpr std::size_t max_archive_regions = 4096;
 inline constexpr std::size_t max_region_name_bytes = 1024;
 inline constexpr std::size_t max_tile_cells = std::size_t{1} << 26U;
+inline constexpr std::size_t max_default_tile_cells = std::size_t{1} << 20U;
+inline constexpr std::size_t ezw_column_steps = 4096;
 
 constexpr std::size_t divide_up(std::size_t count, std::size_t by) {
   return (count + by - 1) / by;

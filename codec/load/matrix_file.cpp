@@ -1,5 +1,3 @@
-
-
 #include <fmt/compile.h>
 
 #include <wavescale/base/error.hpp>
@@ -47,14 +45,13 @@ bool is_matrix_name(const std::filesystem::path& path) {
 
 Matrix read_matrix(const std::filesystem::path& path) {
   const File file = File::for_reading(path);
+  if (!is_matrix_name(path)) {
+    throw InputError("{}: the name of a matrix ends in .npy, .csv, .tsv or .txt", path.string());
+  }
+  const bool binary = extension_of(path) == ".npy";
+  const std::string text = binary ? "" : read_text(path);
   try {
-    if (extension_of(path) == ".npy") {
-      return read_npy(file);
-    }
-    if (is_matrix_name(path)) {
-      return parse_csv(read_text(path));
-    }
-    throw InputError("the name of a matrix ends in .npy, .csv, .tsv or .txt");
+    return binary ? read_npy(file) : parse_csv(text);
   } catch (const InputError& error) {
     throw InputError("{}: {}", path.string(), error.what());
   }
@@ -62,6 +59,8 @@ Matrix read_matrix(const std::filesystem::path& path) {
 
 MatrixWriter::MatrixWriter(const std::filesystem::path& path, std::size_t ranks, std::size_t steps)
     : csv_(writes_csv(path)), file_(path), cells_left_(ranks * steps) {
+  // In CSV a value has at least a digit and a separator.
+  require_space(path, static_cast<double>(cells_left_) * (csv_ ? 2 : sizeof(double)));
   if (!csv_) {
     file_.append(npy_header(ranks, steps));
   }

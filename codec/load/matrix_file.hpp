@@ -12,7 +12,7 @@ namespace wavescale {
 /// Whether `read_matrix` takes this extension.
 bool is_matrix_name(const std::filesystem::path& path);
 
-/// Reads .npy, .csv, .tsv or .txt, in the forms that docs/archives.md lists. Throws InputError.
+/// Reads .npy, .csv, .tsv or .txt, in the forms that docs/formats.md lists. Throws InputError.
 Matrix read_matrix(const std::filesystem::path& path);
 
 /// Writes float64 .npy or CSV, as the path's extension says, some ranks at a time. Both keep every digit.

@@ -1,9 +1,15 @@
-/* The C interface to load archives. Link wavescale::load.
+/* The C interface to load archives. Link wavescale::codec.
  *
  *     const wavescale_region region = {"compute", values};
  *     const wavescale_settings settings = {.bound = WAVESCALE_NRMSE, .value = 1e-3};
  *     if (wavescale_compress("load.wsl", &region, 1, ranks, steps, &settings) != WAVESCALE_OK) {
  *       fprintf(stderr, "%s\n", wavescale_error());
+ *     }
+ *
+ *     wavescale_archive* archive;
+ *     if (wavescale_open("load.wsl", &archive) == WAVESCALE_OK) {
+ *       wavescale_read(archive, 0, NULL, values, ranks * steps);
+ *       wavescale_close(archive);
  *     }
  *
  * Matrices are ranks by steps, and the steps of one rank are contiguous. Threads may share an archive. */

@@ -28,8 +28,8 @@ inline std::string_view coder_name(const Settings& settings) {
   return settings.scheme == Scheme::ezw ? name_of(settings.scheme) : name_of(settings.preset);
 }
 
-/// The costs on the reference core, as `./dev bench work` fits them. docs/archives.md has the method and the
-/// hardware.
+/// The costs on the reference core, as `./dev bench work` fits them. docs/benchmarks.md has the method and
+/// the hardware.
 constexpr WorkCost reference_cost(const Settings& settings) {
   constexpr WorkCost zerotrees{0.75e-9, 2.6e-9, 6.7e-9};
   constexpr std::array<WorkCost, 3> by_preset{

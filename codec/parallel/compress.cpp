@@ -1,5 +1,5 @@
-#include <wavescale/load/goal.hpp>
 #include <wavescale/load/tally.hpp>
+#include <wavescale/load/tile_goal.hpp>
 #include <wavescale/parallel/compress.hpp>
 #include <wavescale/parallel/share.hpp>
 

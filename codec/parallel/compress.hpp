@@ -4,6 +4,10 @@
 //     const ParallelJob job({"solve", "halo"}, comm.size(), steps, settings, "load.wsl");
 //     const std::array<std::span<const double>, 2> rows{solve_times, halo_times};
 //     const PhaseEnds ends = co_await compress_in_parallel(comm, job, rows);
+//
+// Outside a coroutine, on the `MpiComm` of <wavescale/comm/mpi_comm.hpp>, the last line is
+//
+//     compress_in_parallel(comm, job, rows).result();
 #pragma once
 
 #include <array>

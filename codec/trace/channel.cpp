@@ -64,7 +64,17 @@ std::uint64_t Channel::code(Coder& coder, std::uint64_t value, const std::array<
   return known;
 }
 
+void Channel::pay_toll() {
+  using tile_codec::even_chance;
+  for (; paid_questions_ < odds_.questions(); paid_questions_ += questions_per_bit) {
+    if (decoder_ ? decoder_->code(false, even_chance) : encoder_.code(false, even_chance)) {
+      throw InputError("the data is corrupt: its tables are larger than so few bytes may stand for");
+    }
+  }
+}
+
 std::uint64_t Channel::number(std::uint64_t value, Topic topic, std::uint32_t variant, Contexts contexts) {
+  pay_toll();
   const auto all = all_contexts(topic, variant, contexts);
   return decoder_ ? code(*decoder_, value, all) : code(encoder_, value, all);
 }
@@ -80,6 +90,7 @@ std::uint64_t Channel::at_most(std::uint64_t most, std::uint64_t value, Topic to
 
 unsigned Channel::choice(unsigned choices, unsigned value, Topic topic, std::uint32_t variant,
                          Contexts contexts) {
+  pay_toll();
   const auto all = all_contexts(topic, variant, contexts);
   const auto passes = [&](unsigned at) {
     return decoder_ ? odds_.code(*decoder_, false, at, all) : odds_.code(encoder_, value > at, at, all);

@@ -59,7 +59,14 @@ class Channel {
  private:
   template <typename Coder>
   std::uint64_t code(Coder& coder, std::uint64_t value, const std::array<std::uint32_t, 4>& contexts);
+  void pay_toll();
 
+  /// What is regular costs almost nothing, so a few bytes could stand for tables that take minutes and
+  /// gigabytes to read. Past the free questions, every so many cost a bit.
+  static constexpr std::uint64_t free_questions = 1U << 25U;
+  static constexpr std::uint64_t questions_per_bit = 256;
+
+  std::uint64_t paid_questions_ = free_questions;
   ByteWriter bytes_;
   tile_codec::BinaryEncoder encoder_{bytes_};
   std::optional<tile_codec::BinaryDecoder> decoder_;

@@ -31,7 +31,9 @@ ByteView checked_body(ByteView bytes) {
   }
   ByteReader in(bytes.subspan(magic.size()));
   if (const auto version = in.get<std::uint8_t>(); version != format_version) {
-    throw InputError("it has format {}, and this wavescale reads format {}", version, format_version);
+    throw InputError("it has format version {}, and this wavescale reads version {}: it {}", version,
+                     format_version,
+                     version > format_version ? "needs a newer one, or is damaged" : "is damaged");
   }
   const auto checksum = in.get<std::uint32_t>();
   std::uint64_t length = 0;
@@ -106,10 +108,8 @@ Trace read_trace(const std::filesystem::path& file) {
 }
 
 bool is_trace_file(const std::filesystem::path& file) {
-  const File in = File::for_reading(file);
-  Bytes start(std::min<std::uint64_t>(in.size(), magic.size()));
-  in.read_at(0, start);
-  return has_magic(start);
+  const std::string start = read_start(file, magic.size());
+  return has_magic(std::as_bytes(std::span(start)));
 }
 
 }  // namespace wavescale::trace

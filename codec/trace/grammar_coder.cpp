@@ -11,6 +11,12 @@ enum class Token : std::uint8_t { old_rule, old_terminal, end, new_rule, new_ter
 
 enum Part : std::uint8_t { token_part, terminal_part, first_part, rule_part };
 
+void check_depth(std::size_t depth) {
+  if (depth > deepest_rules) {
+    throw InputError("a grammar's rules are nested more than {} deep", deepest_rules);
+  }
+}
+
 class GrammarCoder {
  public:
   GrammarCoder(Channel& channel, const Grammar& given) : channel_(channel), given_(given) {}
@@ -31,6 +37,7 @@ class GrammarCoder {
           add({true, code_rule(symbol.index)}, false);
           break;
         case Token::new_rule:
+          check_depth(path_.size() + 1);
           path_.push_back(
               {channel_.reads() ? std::span<const Symbol>() : given_.body(symbol.index), symbols_.size()});
           break;
@@ -118,6 +125,11 @@ class GrammarCoder {
     const std::uint32_t rule = grammar_.add_rule(std::span(symbols_).subspan(first));
     ends_.push_back({ends_of(symbols_[first]).first, last_});
     starting_with_[ends_.back().first].push_back(rule);
+    std::size_t depth = 1;
+    for (const Symbol& symbol : std::span(symbols_).subspan(first)) {
+      depth = symbol.is_rule ? std::max(depth, depths_[symbol.index] + 1) : depth;
+    }
+    check_depth(depths_.emplace_back(depth));
     symbols_.resize(first);
     path_.pop_back();
     if (!path_.empty()) {
@@ -131,7 +143,9 @@ class GrammarCoder {
   std::vector<Visit> path_;
   /// Of the rules on the path.
   std::vector<Symbol> symbols_;
+  // For each rule.
   std::vector<Ends> ends_;
+  std::vector<std::size_t> depths_;
   /// For each terminal.
   std::vector<std::vector<std::uint32_t>> starting_with_;
 

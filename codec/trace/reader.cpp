@@ -2,6 +2,7 @@
 
 #include <wavescale/base/error.hpp>
 #include <wavescale/trace/reader.hpp>
+#include <wavescale/trace/summary.hpp>
 #include <wavescale/trace/times.hpp>
 
 namespace wavescale::trace {
@@ -27,6 +28,7 @@ Reader::Reader(const Trace& trace, int rank)
       rank_(rank),
       events_left_(profile_->events),
       peers_(trace.lists[trace.entry(rank).peers].values) {
+  check_expansion(events_left_);
   std::uint32_t first_column = 0;
   for (const std::int64_t id : trace.sites_of(*profile_)) {
     const Site& site = trace.sites[static_cast<std::size_t>(id)];

@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include <wavescale/base/error.hpp>
+#include <wavescale/base/units.hpp>
 #include <wavescale/trace/summary.hpp>
 
 namespace wavescale::trace {
@@ -85,6 +87,13 @@ Summary summarise(const Trace& trace) {
     summary.symbols += pattern.symbols();
   }
   return summary;
+}
+
+void check_expansion(std::uint64_t events) {
+  if (events > most_expanded_events) {
+    throw InputError("the trace has {} calls, and at most {} can be replayed or written out",
+                     format_count(events), format_count(most_expanded_events));
+  }
 }
 
 std::map<Call, std::uint64_t> world_collectives(const Trace& trace, const Profile& profile) {

@@ -43,6 +43,12 @@ bool lacks_type_size(const Site& site);
 
 Summary summarise(const Trace& trace);
 
+/// A trace of a hundred bytes can stand for more calls than could ever be gone through one by one.
+inline constexpr std::uint64_t most_expanded_events = std::uint64_t{1} << 40;
+
+/// Throws InputError for more than that.
+void check_expansion(std::uint64_t events);
+
 /// How often a profile makes each collective call on the world.
 std::map<Call, std::uint64_t> world_collectives(const Trace& trace, const Profile& profile);
 

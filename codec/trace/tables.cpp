@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include <wavescale/base/memory.hpp>
 #include <wavescale/trace/grammar_coder.hpp>
 #include <wavescale/trace/sequitur.hpp>
 #include <wavescale/trace/tables.hpp>
@@ -274,8 +275,15 @@ class TableCoder {
                              {1, last.peers, last.profile});
     }
     Cursor cursor(pattern);
+    if (channel_.reads()) {
+      require_memory(static_cast<double>(ranks * sizeof(RankEntry)), fmt::format("its {} ranks", ranks));
+    }
     trace_.entries.resize(ranks);
-    std::ranges::generate(trace_.entries, [&] { return classes[cursor.next()]; });
+    for (std::uint64_t events = 0; RankEntry & entry : trace_.entries) {
+      entry = classes[cursor.next()];
+      events += trace_.profiles[entry.profile].events;
+      require(events <= most_events, "its ranks make more than 2^60 calls");
+    }
   }
 
   Communicator code_communicator(const Communicator& given) {
@@ -295,6 +303,18 @@ class TableCoder {
     return communicator;
   }
 
+  /// Moves the chosen one to the front, and keeps the order of the others.
+  Membership code_membership(std::span<Membership> left, std::uint32_t own) {
+    const std::uint32_t wanted = item_or_blank(given_.memberships, trace_.memberships.size()).communicator;
+    const auto place =
+        channel_.reads() ? 0 : std::ranges::find(left, wanted, &Membership::communicator) - left.begin();
+    const auto chosen = left.begin() + static_cast<std::ptrdiff_t>(channel_.at_most(
+                                           left.size() - 1, static_cast<std::uint64_t>(place),
+                                           Topic::membership, 0, {0, own, 0}));
+    std::rotate(left.begin(), chosen, chosen + 1);
+    return left.front();
+  }
+
   /// A rank names each of its communicators among those that hold it.
   void code_communicators() {
     std::unordered_map<int, std::vector<Membership>> offers;
@@ -305,18 +325,11 @@ class TableCoder {
       }
     }
     for (int rank = trace_.first_rank; RankEntry & entry : trace_.entries) {
-      std::vector<Membership> left =
-          offers.contains(rank) ? std::move(offers[rank]) : std::vector<Membership>();
+      std::span<Membership> left = offers.contains(rank) ? offers[rank] : std::span<Membership>();
       for (std::uint32_t own = 0; own < trace_.profiles[entry.profile].communicators; ++own) {
         require(!left.empty(), "a rank has more communicators than hold it");
-        const std::uint32_t wanted =
-            item_or_blank(given_.memberships, trace_.memberships.size()).communicator;
-        const auto place = std::ranges::find(left, wanted, &Membership::communicator) - left.begin();
-        const auto chosen = left.begin() + static_cast<std::ptrdiff_t>(channel_.at_most(
-                                               left.size() - 1, static_cast<std::uint64_t>(place),
-                                               Topic::membership, 0, {0, own, 0}));
-        trace_.memberships.push_back(*chosen);
-        left.erase(chosen);
+        trace_.memberships.push_back(code_membership(left, own));
+        left = left.subspan(1);
       }
       entry.memberships_end = trace_.memberships.size();
       ++rank;

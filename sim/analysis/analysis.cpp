@@ -3,9 +3,12 @@
 #include <functional>
 #include <numeric>
 
+#include <fmt/format.h>
+
 #include <wavescale/analysis/analysis.hpp>
 #include <wavescale/analysis/changes.hpp>
 #include <wavescale/analysis/profile.hpp>
+#include <wavescale/base/memory.hpp>
 
 namespace wavescale {
 namespace {
@@ -18,6 +21,8 @@ constexpr double least_change = 0.05;
 constexpr double least_class_difference = 0.05;
 /// A loss below this share of the mean loss is no part of an episode.
 constexpr double slight = 0.25;
+/// For a step's profile, its load and the search for changes.
+constexpr double step_bytes = 250;
 
 Estimate unscaled(const Estimate& estimate, double scale) {
   return {estimate.value / scale, estimate.bound / scale};
@@ -196,6 +201,8 @@ std::vector<RankClass> classify(const Profile& profile, const ErrorModel& errors
 }  // namespace
 
 RegionAnalysis analyze_region(const Archive& archive, std::size_t region, const AnalysisOptions& options) {
+  require_memory(step_bytes * static_cast<double>(archive.steps()),
+                 fmt::format("an analysis of {} steps", archive.steps()));
   const StepSummary summary = archive.step_summary(region);
   const Figures& figures = archive.regions()[region].figures;
   RegionAnalysis analysis{archive.regions()[region].name, figures};

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include <wavescale/analysis/estimate.hpp>
-#include <wavescale/load/goal.hpp>
+#include <wavescale/load/tile_goal.hpp>
 
 namespace wavescale {
 

@@ -1,4 +1,5 @@
 #include <numeric>
+#include <unordered_map>
 
 #include <wavescale/base/error.hpp>
 #include <wavescale/base/files.hpp>
@@ -47,16 +48,21 @@ void check_list(const Placement& placement, const Topology& topology, int ranks,
   }
 }
 
+/// The first turns of a Fisher-Yates shuffle. Of the slots past the ranks' own it holds only those that have
+/// been touched, since a machine may have far more than memory does.
 std::vector<int> shuffled_slots(std::size_t nodes, std::size_t ranks, std::size_t ranks_per_node,
                                 Random random) {
-  std::vector<int> slots(nodes * ranks_per_node);
-  for (std::size_t slot = 0; slot < slots.size(); ++slot) {
-    slots[slot] = static_cast<int>(slot / ranks_per_node);
+  const auto node_of = [&](std::size_t slot) { return static_cast<int>(slot / ranks_per_node); };
+  std::vector<int> slots(ranks);
+  for (std::size_t slot = 0; slot < ranks; ++slot) {
+    slots[slot] = node_of(slot);
   }
+  std::unordered_map<std::size_t, int> further;
   for (std::size_t rank = 0; rank < ranks; ++rank) {
-    std::swap(slots[rank], slots[rank + random.below(slots.size() - rank)]);
+    const std::size_t other = rank + random.below(nodes * ranks_per_node - rank);
+    std::swap(slots[rank],
+              other < ranks ? slots[other] : further.try_emplace(other, node_of(other)).first->second);
   }
-  slots.resize(ranks);
   return slots;
 }
 

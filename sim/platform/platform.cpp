@@ -26,6 +26,13 @@ constexpr auto topology_kinds = std::to_array<TopologyKind>({{"torus", read_toru
                                                              {"graph", read_graph},
                                                              {"simgrid", nullptr}});
 
+std::optional<std::string> topology_kind(const Json& platform) {
+  const auto kind = Json::json_pointer("/topology/kind");
+  return platform.contains(kind) && platform[kind].is_string()
+             ? std::optional(canonical_key(platform[kind].get<std::string>()))
+             : std::nullopt;
+}
+
 /// Turns a name or a path into the object that it stands for, and lays an object over its base.
 /// `within` leads from the config's folder to that of the file in which `given` stands.
 Json expand(const Json& given, const std::filesystem::path& folder, const std::filesystem::path& within,
@@ -42,13 +49,12 @@ Json expand(const Json& given, const std::filesystem::path& folder, const std::f
       return own;
     }
     Json merged = expand(given["base"], folder, within, depth + 1);
-    if (const auto kind = Json::json_pointer("/topology/kind");
-        own.contains(kind) && own[kind] != merged[kind]) {
+    if (const auto kind = topology_kind(own); kind && kind != topology_kind(merged)) {
       merged.erase("topology");
       merged.erase("real_nodes");
     }
     merged.erase("sources");  // they vouch for the base's numbers
-    merged["name"] = merged.value("name", "custom") + " (changed)";
+    merged["name"] = Options(merged, "platform.base", "").text("name", "custom") + " (changed)";
     merged.merge_patch(own);
     return merged;
   }

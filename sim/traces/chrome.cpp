@@ -73,12 +73,19 @@ ChromeWriter::ChromeWriter(const std::filesystem::path& file, Window window) : f
         ",\n"
         R"({{"ph":"M","pid":1,"tid":{},"name":"thread_sort_index","args":{{"sort_index":{}}}}})",
         rank + 1, rank);
+    pass_on_text();
+  }
+}
+
+void ChromeWriter::pass_on_text() {
+  constexpr std::size_t piece_bytes = 1 << 16;
+  if (text_.size() > piece_bytes) {
+    file_.append(std::exchange(text_, {}));
   }
 }
 
 void ChromeWriter::add_slice(int rank, std::string_view name, std::string_view category,
                              std::string_view arguments, double began_s, double ended_s) {
-  constexpr std::size_t piece_bytes = 1 << 16;
   const auto row = static_cast<std::size_t>(rank);
   if (row < window_.ranks.begin || row >= window_.ranks.end || began_s >= window_.to_s ||
       ended_s < window_.from_s) {
@@ -91,9 +98,7 @@ void ChromeWriter::add_slice(int rank, std::string_view name, std::string_view c
       R"({{"ph":"X","pid":1,"tid":{},"name":"{}","cat":"{}","ts":{:.3f},"dur":{:.3f},"args":{{{}}}}})",
       rank + 1, name, category, began_ns / 1e3, (std::round(ended_s * 1e9) - began_ns) / 1e3, arguments);
   ++slices_;
-  if (text_.size() > piece_bytes) {
-    file_.append(std::exchange(text_, {}));
-  }
+  pass_on_text();
 }
 
 void ChromeWriter::add_call(const trace::Reader& reader, double began_s, double ended_s) {
@@ -104,6 +109,11 @@ void ChromeWriter::add_call(const trace::Reader& reader, double began_s, double 
 }
 
 void ChromeWriter::add_recorded(const trace::Trace& trace) {
+  std::uint64_t events = 0;
+  for (std::size_t rank = window_.ranks.begin; rank < window_.ranks.end; ++rank) {
+    events += trace.profile_of(static_cast<int>(rank)).events;
+  }
+  trace::check_expansion(events);
   const auto seconds = [](std::uint64_t nanoseconds) { return static_cast<double>(nanoseconds) * 1e-9; };
   for (std::size_t rank = window_.ranks.begin; rank < window_.ranks.end; ++rank) {
     double ended_s = 0;

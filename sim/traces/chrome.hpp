@@ -36,6 +36,7 @@ class ChromeWriter {
   void add_computing(int rank, double began_s, double ended_s) {
     add_slice(rank, "compute", "compute", "", began_s, ended_s);
   }
+  void pass_on_text();
   void add_call(const trace::Reader& reader, double began_s, double ended_s);
   void add_slice(int rank, std::string_view name, std::string_view category, std::string_view arguments,
                  double began_s, double ended_s);

@@ -65,6 +65,7 @@ Notes export_goal(const trace::Trace& trace, replay::Settings settings, const st
   settings.fixed_order = true;
   replay::Replay replay(trace, settings);
   StagedFile out(file);
+  require_space(file, least_message_bytes * static_cast<double>(replay.summary().messages.count));
   out.append(fmt::format("num_ranks {}\n", trace.ranks()));
   const trace::TextSink sink = [&](std::string_view text) { out.append(text); };
   for (int rank = 0; rank < trace.ranks(); ++rank) {

@@ -12,6 +12,9 @@
 
 namespace wavescale::traces {
 
+/// The shortest line for a message in any of them, "0 send 0 0 0".
+inline constexpr double least_message_bytes = 13;
+
 class ScriptComm : public Comm, public replay::Observer {
  public:
   /// The replay has a `fixed_order`.

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <wavescale/base/files.hpp>
 #include <wavescale/traces/exports.hpp>
 #include <wavescale/traces/script_comm.hpp>
 
@@ -125,6 +126,10 @@ class TextComm final : public ScriptComm {
 }  // namespace
 
 Notes export_text(const trace::Trace& trace, replay::Settings settings, const std::filesystem::path& folder) {
+  const trace::Summary summary = trace::summarise(trace);
+  trace::check_expansion(summary.events);
+  make_folder(folder);
+  require_space(folder / "index.txt", least_message_bytes * static_cast<double>(summary.messages.count));
   if (trace.header.origin == trace::Origin::text) {
     trace::write_text_folder(folder, trace.ranks(), [&](int rank, const trace::TextSink& sink) {
       trace::write_rank_text(trace, rank, sink);

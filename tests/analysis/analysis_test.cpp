@@ -116,7 +116,7 @@ TEST_CASE("bounds are as tight as the archive's") {
   CHECK(relative.total.bound == Approx(relative.total.value / 99).epsilon(0.02));
 }
 
-TEST_CASE("one cell a million times the rest is named exactly, however loose the bound") {
+TEST_CASE("one cell a million times the rest is named exactly, however loose the bound", "[hard-input]") {
   Matrix matrix = test::timings(200, 100);
   matrix(137, 61) = 1234.5678;
   const RegionAnalysis analysis = analysis_of(

@@ -55,7 +55,7 @@ TEST_CASE("any shape meets any bound") {
   check_promises(seed % 3 == 0 ? test::with_gaps(exact, seed) : exact, test::random_settings(seed));
 }
 
-TEST_CASE("awkward shapes meet every bound") {
+TEST_CASE("awkward shapes meet every bound", "[hard-input]") {
   const auto [ranks, steps] = GENERATE(table<std::size_t, std::size_t>(
       {{1, 1}, {1, 2}, {2, 1}, {1, 300}, {300, 1}, {3, 1000}, {16, 17}, {17, 17}, {33, 2}, {2, 4097}}));
   for (const Settings& settings : all_bounds(1e-3)) {
@@ -63,7 +63,7 @@ TEST_CASE("awkward shapes meet every bound") {
   }
 }
 
-TEST_CASE("awkward values meet every bound") {
+TEST_CASE("awkward values meet every bound", "[hard-input]") {
   Matrix spike = test::timings(70, 50);
   spike(41, 13) = 1e3;
   Matrix single = noise(116.32, 0.01);
@@ -97,7 +97,7 @@ TEST_CASE("awkward values meet every bound") {
   }
 }
 
-TEST_CASE("a constant is exact and tiny") {
+TEST_CASE("a constant is exact and tiny", "[hard-input]") {
   const Matrix constant(100, 200, GENERATE(0.0, 0.1, -1e308));
   for (const Settings& settings : all_bounds(0.1)) {
     CHECK(check_promises(constant, settings) < 250);
@@ -105,11 +105,31 @@ TEST_CASE("a constant is exact and tiny") {
   }
 }
 
-TEST_CASE("a bound below the last bit is exact and costs at most 1% over the raw size") {
+TEST_CASE(
+    "a bound near the last bit is no worse than a looser one, and below it exact, within 1% of the raw size",
+    "[hard-input]") {
   Random random(2);
   const Matrix exact = test::tabulate(128, 128, [&](double, double) { return 1 + random.uniform(); });
-  for (const Settings& settings : all_bounds(GENERATE(1e-9, 1e-15, 1e-20, 1e-300))) {
-    CHECK(check_promises(exact, settings) <= exact.size() * sizeof(double) * 101 / 100);
+  std::map<std::size_t, double> looser_error;
+  for (const double value : {1e-9, 1e-13, 1e-15, 1e-17, 1e-20, 1e-300}) {
+    for (std::size_t index = 0; const Settings& settings : all_bounds(value)) {
+      CAPTURE(test::describe(settings));
+      CHECK(check_promises(exact, settings) <= exact.size() * sizeof(double) * 101 / 100);
+      const double error = test::error_in(abs_error, exact, Archive(compress(exact, settings)).read(0));
+      double& looser = looser_error.try_emplace(index++, error).first->second;
+      CHECK(error <= looser);
+      looser = error;
+      CHECK((error == 0 || value > 1e-19 || settings.bound.kind == none));
+    }
+  }
+}
+
+TEST_CASE("no negative time comes back, however loose the bound", "[hard-input]") {
+  Random random(4);
+  const Matrix exact = test::tabulate(70, 50, [&](double, double) { return std::max(0.0, random.normal()); });
+  for (const Settings& settings : all_bounds(GENERATE(0.5, 0.01))) {
+    CAPTURE(test::describe(settings));
+    CHECK(std::ranges::min(Archive(compress(exact, settings)).read(0).values()) >= 0);
   }
 }
 

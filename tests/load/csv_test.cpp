@@ -23,7 +23,7 @@ Matrix matrix_of(std::size_t ranks, std::initializer_list<double> values) {
 
 }  // namespace
 
-TEST_CASE("CSV as people save it reads as the clean file") {
+TEST_CASE("CSV as people save it reads as the clean file", "[hard-input]") {
   const char* const text = GENERATE(
       "0.5,2,3\n4,5.25,6\n",
       "\xEF\xBB\xBF"
@@ -52,6 +52,15 @@ TEST_CASE("small plain tables are values") {
   CHECK(read_csv("1,2,3\n4.5,5.5,6.5\n") == matrix_of(2, {1, 2, 3, 4.5, 5.5, 6.5}));
 }
 
+TEST_CASE("a named first row that happens to count is no header") {
+  CHECK(read_csv("a,1\nb,7\nc,3\n") == matrix_of(3, {1, 7, 3}));
+  CHECK(read_csv("node,0\nnode,7\n") == matrix_of(2, {0, 7}));
+  CHECK(read_csv("name,x,y\na,1,2\nb,7,4\n") == matrix_of(2, {1, 2, 7, 4}));
+  CHECK(read_csv("rank,0,1\na,1,2\nb,7,4\n") == matrix_of(2, {1, 2, 7, 4}));
+  CHECK(read_csv(",0,1\na,1,2\nb,7,4\n") == matrix_of(2, {1, 2, 7, 4}));
+  CHECK(read_csv("one,two,three\nhost,0,1\na,1,2\nb,7,4\n") == matrix_of(2, {1, 2, 7, 4}));
+}
+
 TEST_CASE("missing cells and ranks are NaN") {
   CHECK(test::same_bits(read_csv(",7,NA\nnan,-inf,#N/A\n3,4,5\n"),
                         matrix_of(3, {NAN, 7, NAN, NAN, -HUGE_VAL, NAN, 3, 4, 5})));
@@ -61,7 +70,7 @@ TEST_CASE("missing cells and ranks are NaN") {
       test::same_bits(read_csv("rank,step,value\n0,0,1\n2,1,5\n"), matrix_of(3, {1, NAN, NAN, NAN, NAN, 5})));
 }
 
-TEST_CASE("CSV that is wrong or ambiguous gets a message with the cause") {
+TEST_CASE("CSV that is wrong or ambiguous gets a message with the cause", "[hard-input]") {
   const auto [text, message] = GENERATE(table<std::string, const char*>({
       {"", "no row of numbers"},
       {"rank,step,value\n", "no row of numbers"},
@@ -74,6 +83,8 @@ TEST_CASE("CSV that is wrong or ambiguous gets a message with the cause") {
       {"1,234;5\n6;7,890\n", "\"1,234\" is ambiguous"},
       {"1,5;5\n6;7.25\n", "use one decimal mark"},
       {"0,1,2\n0.5,0.25,1.5\n", "line 1 may be a header"},
+      {"a,1,2\nb,7,4\n", "line 1 may be a header"},
+      {",1,2\n5,7,4\n", "line 1 may be a header"},
       {"0,0.5,7.5\n1,0.25,1.5\n", "the first column may number the rows"},
       {"0,0,5\n0,1,6\n1,0,7\n1,1,8\n", "the first two columns may be labels"},
       {"a,b\n1,2,3\n", "names 2 columns, but the rows have 3"},

@@ -30,7 +30,7 @@ Bytes forged(Change change) {
 
 }  // namespace
 
-TEST_CASE("any flipped bit is noticed without decoding") {
+TEST_CASE("any flipped bit is noticed without decoding", "[hard-input]") {
   const Bytes whole = small_archive();
   for (std::size_t bit = 0; bit < 8 * whole.size(); ++bit) {
     Bytes damaged = whole;
@@ -40,7 +40,7 @@ TEST_CASE("any flipped bit is noticed without decoding") {
   }
 }
 
-TEST_CASE("an archive cut anywhere says so on opening") {
+TEST_CASE("an archive cut anywhere says so on opening", "[hard-input]") {
   Bytes bytes = small_archive();
   bytes.emplace_back();
   CHECK_THROWS_WITH(Archive(bytes), Contains("1 bytes follow its last part"));
@@ -50,7 +50,7 @@ TEST_CASE("an archive cut anywhere says so on opening") {
   CHECK_THROWS_WITH(Archive(bytes), Contains("empty"));
 }
 
-TEST_CASE("a header's claims are checked even if its checksum is right") {
+TEST_CASE("a header's claims are checked even if its checksum is right", "[hard-input]") {
   CHECK_NOTHROW(Archive(forged([](Header&) {})).verify());
   CHECK_THROWS_WITH(Archive(forged([](Header& header) { header.layout.ranks = std::size_t{1} << 60U; })),
                     Contains("gives the ranks as 1152921504606846976"));
@@ -58,6 +58,8 @@ TEST_CASE("a header's claims are checked even if its checksum is right") {
                   InputError);
   CHECK_THROWS_WITH(Archive(forged([](Header& header) { header.layout.tile.steps = 0; })),
                     Contains("a tile's steps"));
+  CHECK_THROWS_WITH(Archive(forged([](Header& header) { header.layout.tile.ranks = 1 << 20; })),
+                    Contains("no tiles of 1048576 ranks by 5 steps"));
   CHECK_THROWS_WITH(Archive(forged([](Header& header) { header.regions[0].figures.max.rank = 6; })),
                     Contains("an extreme's rank"));
   CHECK_THROWS_WITH(
@@ -68,7 +70,7 @@ TEST_CASE("a header's claims are checked even if its checksum is right") {
 TEST_CASE("other files and other versions are told from damage") {
   Bytes bytes = small_archive();
   bytes[4] = std::byte{9};
-  CHECK_THROWS_WITH(Archive(bytes), Contains("format version 9"));
+  CHECK_THROWS_WITH(Archive(bytes), Contains("format version 9") && Contains("needs a newer one"));
   bytes[0] = std::byte{'r'};
   CHECK_THROWS_WITH(Archive(bytes), Contains("not a .wsl archive"));
 }

@@ -84,7 +84,7 @@ void check_steps(const Matrix& matrix, const Figures& figures, const StepSummary
 
 }  // namespace
 
-TEST_CASE("figures follow their definitions, whatever the bound and the tiles") {
+TEST_CASE("figures follow their definitions, whatever the bound and the tiles", "[hard-input]") {
   const std::uint64_t seed = GENERATE(range(0, 60));
   Random random(seed, 2);
   const std::size_t ranks = seed < 2 ? 5 : 4 + random.below(300);
@@ -117,7 +117,7 @@ TEST_CASE("a moving hot spot is balanced over the run and not step by step, at a
   CHECK(figures.total() == 320 * unit);
 }
 
-TEST_CASE("huge loads of both signs cancel without overflow") {
+TEST_CASE("huge loads of both signs cancel without overflow", "[hard-input]") {
   const Figures figures =
       figures_of(test::tabulate(16, 8, [](double rank, double) { return rank < 8 ? 0x1p1023 : -0x1p1023; }));
   CHECK(figures.total() == 0);

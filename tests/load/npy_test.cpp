@@ -40,7 +40,7 @@ Matrix read_bytes(const std::string& content) {
 
 }  // namespace
 
-TEST_CASE("any type, byte order and layout of .npy reads as the plain file") {
+TEST_CASE("any type, byte order and layout of .npy reads as the plain file", "[hard-input]") {
   const std::string content = GENERATE(
       npy("'<f8'", "(2, 3)", packed<double>({1, 2, 3, 4, 5, 6})),
       npy("'<f8'", "(2, 3)", packed<double>({1, 2, 3, 4, 5, 6}), false, 2),
@@ -59,7 +59,7 @@ TEST_CASE("one dimension is a value for each rank") {
   CHECK(read_bytes(npy("'<i4'", "(2,)", packed<std::int32_t>({-7, -7}))) == Matrix(2, 1, -7));
 }
 
-TEST_CASE("other .npy files are refused by name") {
+TEST_CASE("other .npy files are refused by name", "[hard-input]") {
   const auto [content, message] = GENERATE(table<std::string, const char*>({
       {npy("'|O'", "(2, 3)", ""), "an object array"},
       {npy("'<c16'", "(2, 3)", ""), "a complex array"},

@@ -1,6 +1,7 @@
 #include <catch2/catch.hpp>
 #include <fmt/format.h>
 
+#include <wavescale/base/random.hpp>
 #include <wavescale/base/text.hpp>
 #include <wavescale/platform/file_system.hpp>
 #include <wavescale/support/machines.hpp>
@@ -77,7 +78,7 @@ TEST_CASE("a platform changes its base, and reads back from its resolved form") 
   CHECK(*read_platform(*platform.resolved, "").resolved == *platform.resolved);
 }
 
-TEST_CASE("a bad platform is refused with the path of the mistake") {
+TEST_CASE("a bad platform is refused with the path of the mistake", "[hard-input]") {
   CHECK_THAT(refusal_of(R"("bgll")"), Contains(R"(did you mean "bgl"?)"));
   CHECK(refusal_of(R"({"base": "bgl", "topology": {"bandwidth": "-5MB/s"}})") ==
         R"(platform.topology.bandwidth: must be at least 1, not "-5MB/s")");
@@ -90,6 +91,22 @@ TEST_CASE("a bad platform is refused with the path of the mistake") {
       refusal_of(R"({"topology": {"kind": "graph", "latency": 0, "bandwidth": 1, "nodes": ["a", "b", "c"],
                                          "links": [{"from": "a", "to": "b"}]}})"),
       Contains(R"(nothing joins "c" to "a")"));
+}
+
+TEST_CASE("a change keeps its base's topology whatever the letter case, and an odd base is named") {
+  CHECK(machine_of(R"({"$schema": "x.json", "base": "bgl", "topology": {"kind": "Torus"}})", 1024)
+            .topology()
+            .shape() == "torus 8x8x8");
+  CHECK_THAT(refusal_of(R"({"base": {"name": 5}})"), Contains("platform.base.name: must be text"));
+  CHECK_THAT(refusal_of(R"({"base": {"topology": 5}, "topology": {"kind": "torus"}})"),
+             Contains("platform.topology.latency"));
+}
+
+TEST_CASE("a few ranks are placed at random on a machine with more slots than memory holds") {
+  const Machine machine =
+      machine_of(R"({"base": "bgl", "node": {"ranks": 65536}, "topology": {"dimensions": [8192, 8192]}})", 3,
+                 {Placement::Kind::random});
+  CHECK(machine.node_of(0) == static_cast<int>(Random(1).below(std::uint64_t{1} << 42U) >> 16U));
 }
 
 TEST_CASE("ranks are placed as asked") {

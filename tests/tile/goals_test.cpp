@@ -88,7 +88,8 @@ TEST_CASE("thin and odd shapes meet their goals") {
   }
 }
 
-TEST_CASE("floats meet a bound near their last bit, also once they are rounded to floats again") {
+TEST_CASE("floats meet a bound near their last bit, also once they are rounded to floats again",
+          "[hard-input]") {
   const Matrix matrix = matrix_of(40, 60, [](double, double, Random& random) {
     return static_cast<float>(116.32 + 0.01 * random.normal());
   });
@@ -135,7 +136,7 @@ TEST_CASE("subnormals and huge values of both signs still compress") {
   CHECK(round_trip(matrix, {Kind::rmse, 1e-2 * scale}).bits_per_cell() < 8.5);
 }
 
-TEST_CASE("cells that are not finite keep their bits and cost little") {
+TEST_CASE("cells that are not finite keep their bits and cost little", "[hard-input]") {
   Matrix matrix = timings(40, 60);
   const std::size_t without = round_trip(matrix, {Kind::rmse, 1e-3}).bytes;
   matrix(0, 0) = std::bit_cast<double>(0xFFF0'0000'0000'1234);

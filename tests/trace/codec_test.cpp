@@ -305,6 +305,28 @@ TEST_CASE("text comes back byte for byte, whatever it says") {
   CHECK_THROWS_WITH(from_text({"0 init\n1 init\n"}), Contains("line 2") && Contains("rank 0"));
 }
 
+TEST_CASE("text with other line ends or in UTF-16 is refused, not taken for one long line") {
+  CHECK_THROWS_WITH(from_text({"0 init\r0 compute 5\r0 finalize\r"}), Contains("end in CR alone"));
+  CHECK_THROWS_WITH(from_text({"# rank 0\r0 compute 5\r"}), Contains("end in CR alone"));
+  CHECK_THROWS_WITH(from_text({"\xFF\xFE"}), Contains("UTF-16"));
+}
+
+TEST_CASE("a folder of text that cannot be finished leaves the earlier one whole") {
+  const ScratchDir folder;
+  const auto write = [&](std::string_view action, int failing_rank) {
+    write_text_folder(folder.path(), 3, [&](int rank, const TextSink& sink) {
+      sink(fmt::format("{} {}\n", rank, action));
+      if (rank == failing_rank) {
+        throw Error("the disk is full");
+      }
+    });
+  };
+  write("init", -1);
+  CHECK_THROWS(write("barrier", 2));
+  CHECK(text_of(read_text_trace(folder / "index.txt"), 0) == "0 init\n");
+  CHECK(std::distance(std::filesystem::directory_iterator(folder.path()), {}) == 4);
+}
+
 TEST_CASE("text is read as SimGrid reads it") {
   const std::vector<Event> events = events_of(from_text({"0 send 1 3 10\n0 init x\n0 send 1 3 10\n0 SEND 1 3 "
                                                          "10 43\n0 scatter 7 1 1 1\n0 scatter 7 5 1 1 1\n",
@@ -327,7 +349,7 @@ TEST_CASE("of a request's tests, the last succeeded unless it is waited for") {
   CHECK(events[5].completed == std::vector<RequestId>{1});
 }
 
-TEST_CASE("every cut and every flipped bit is noticed") {
+TEST_CASE("every cut and every flipped bit is noticed", "[hard-input]") {
   const Bytes whole = encode(from_text(odd_text()));
   for (std::size_t at = 0; at < whole.size(); ++at) {
     Bytes flipped = whole;

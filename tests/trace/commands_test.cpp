@@ -121,7 +121,7 @@ TEST_CASE("a replay takes another algorithm for a collective") {
         4);
 }
 
-TEST_CASE("a deadlock ends with status 1 on either engine, and in a run") {
+TEST_CASE("a deadlock ends with status 1 on either engine, and in a run", "[hard-input]") {
   const ScratchDir folder;
   write_text_trace(folder, {"0 recv 1 5 1\n", "1 recv 0 6 1\n"});
   folder.write("run.json", R"({"workload": {"kind": "replay", "file": "index.txt"}})");

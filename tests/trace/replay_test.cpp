@@ -105,7 +105,7 @@ TEST_CASE("collectives move the bytes that their algorithms must") {
   CHECK(traffic_in(trace, replay::algorithm_sets[1]).bytes == simgrid);
 }
 
-TEST_CASE("a collective on a split communicator holds up its members, and only them") {
+TEST_CASE("a collective on a split communicator holds up its members, and only them", "[hard-input]") {
   const Trace trace = record(4, [](int rank, Recorder& recorder) {
     const int pair = recorder.add_communicator(std::array{rank % 2, rank % 2 + 2});
     recorder.record(after(rank == 3 ? 50'000 : 0, on(pair, {.call = Call::barrier})));
@@ -128,7 +128,8 @@ TEST_CASE("messages with one tag on two communicators with the same members do n
   CHECK(finish_ns(trace)[1] == 9000 + 1000 + 500);
 }
 
-TEST_CASE("a recorded wildcard and Waitany take what they took, though another message is there first") {
+TEST_CASE("a recorded wildcard and Waitany take what they took, though another message is there first",
+          "[hard-input]") {
   const Trace trace = record(3, [](int rank, Recorder& recorder) {
     if (rank > 0) {
       recorder.record(after(rank == 2 ? 9000 : 0, sending(0, rank, 1)));
@@ -144,6 +145,25 @@ TEST_CASE("a recorded wildcard and Waitany take what they took, though another m
     recorder.record(after(500, waiting({other, never}, Call::waitall)));
   });
   CHECK(finish_ns(trace)[0] == 9000 + 1000 + 500);
+}
+
+TEST_CASE("null peers and null requests take no time, and two requests with one envelope both end",
+          "[hard-input]") {
+  const Trace trace = record(2, [](int rank, Recorder& recorder) {
+    recorder.record(sending(no_peer, 0, 1'000'000));
+    recorder.record(waiting({recorder.record(receiving(no_peer, 0, Mode::nonblocking))}));
+    recorder.record(waiting({}));
+    if (rank == 0) {
+      const RequestId first = recorder.record(receiving(1, 0, Mode::nonblocking));
+      const RequestId second = recorder.record(receiving(1, 0, Mode::nonblocking));
+      recorder.record(waiting({first, second}, Call::waitall));
+    } else {
+      recorder.record(sending(0, 0, 1));
+      recorder.record(after(700, sending(0, 0, 1)));
+    }
+  });
+  CHECK(finish_ns(trace) == Times{700 + 1000, 700});
+  CHECK(finish_ns(from_text({"0 send -666 0 9\n0 irecv -666 0 9\n0 waitall 1\n0 compute 5\n"})) == Times{5});
 }
 
 TEST_CASE("the text's waitAny takes the first request to finish") {
@@ -184,7 +204,7 @@ TEST_CASE("buffered sends and freed requests do not hold up their sender") {
   CHECK_NOTHROW(finish_ns(trace, strict));
 }
 
-TEST_CASE("a deadlock names who waits for whom, and where") {
+TEST_CASE("a deadlock names who waits for whom, and where", "[hard-input]") {
   CHECK_THROWS_WITH(
       finish_ns(from_text({"0 init\n0 compute 5\n0 recv 1 5 1\n", "1 irecv 2 6 1\n1 wait 2 1 6\n", "2 init\n",
                            "3 barrier\n"})),
@@ -203,6 +223,13 @@ TEST_CASE("text that cannot be replayed is refused with its line") {
   const Trace derived = from_text({"0 send 1 0 10 -1\n", "1 recv 0 0 10 -1\n"});
   CHECK_THROWS_WITH(finish_ns(derived), Contains("derived") && Contains("rank 0, line 1"));
   CHECK(finish_ns(derived, plain, {.derived_type_bytes = 24})[1] == 1000 + 239);
+}
+
+TEST_CASE("a rank's text that stops early gets a note") {
+  const Trace trace = from_text({"0 init\n0 compute 9\n0 finalize\n", "1 init\n1 compute 9"});
+  const replay::Replay replay(trace, {});
+  REQUIRE(replay.notes().size() == 1);
+  CHECK_THAT(replay.notes().front(), Contains("only 1 of the ranks") && Contains("cut short"));
 }
 
 TEST_CASE("exports to GOAL and to text replay in the same time as the trace") {

@@ -62,7 +62,21 @@ TEST_CASE("a faulty schedule is refused with its line") {
   CHECK_THROWS_WITH(parse("num_ranks 1 rank 0 { a: calc 5 a requires a }"), Contains("circle"));
   CHECK_THROWS_WITH(parse("num_ranks 1 rank 0 { a: calc 5"), Contains("the end of the file"));
   CHECK_THROWS_WITH(parse("num_ranks 99999999999"), Contains("a number of ranks"));
+  CHECK_THROWS_WITH(parse("num_ranks 16000000"), Contains("cannot hold the blocks of 16000000 ranks"));
+  CHECK_THROWS_WITH(parse("num_ranks 1\n/* rank 0 { calc 5 }"), Contains("line 2: the comment"));
+  CHECK(goal::parse("num_ranks 1 // one\rrank 0 { calc 5 }\r", "f.goal").ranks[0].size() == 1);
+}
+
+TEST_CASE("a LogGOPS network is read as people type it") {
+  const LogGops network = parse_loggops(" L = 2 US , O=1ns,S=1KiB,");
+  CHECK(network.latency == Approx(2e-6));
+  CHECK(network.byte_overhead == Approx(1e-9));
+  CHECK(network.overhead == LogGops().overhead);
+  CHECK(network.eager_limit == 1024);
   CHECK_THROWS_WITH(parse_loggops("L=2500"), Contains("needs a unit"));
+  CHECK_THROWS_WITH(parse_loggops("G=1ns,G=2ns"), Contains("G is given twice"));
+  CHECK_THROWS_WITH(parse_loggops("L=2,5us"), Contains("--loggp: "));
+  CHECK_THROWS_WITH(parse_loggops("L=1xs"), Contains(R"(--loggp: "1xs" is not a time)"));
 }
 
 TEST_CASE("every rank finishes when it does in LogGOPSim") {

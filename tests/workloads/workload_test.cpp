@@ -87,7 +87,7 @@ TEST_CASE("an AMR rank's load is that of its blocks") {
   CHECK_THAT(played.step(0), Catch::Approx(std::vector<double>{15, 1, 1, 1, 1, 1, 1, 1}));
 }
 
-TEST_CASE("every workload runs on any number of ranks without relying on buffering") {
+TEST_CASE("every workload runs on any number of ranks without relying on buffering", "[hard-input]") {
   const int ranks = GENERATE(1, 2, 13, 30);
   const auto* json =
       GENERATE(R"({"kind": "amr", "rebalance_every": 4})", R"({"kind": "amr", "roots_per_rank": 2.5})",

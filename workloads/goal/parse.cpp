@@ -3,6 +3,7 @@
 #include <string>
 #include <unordered_map>
 
+#include <wavescale/base/memory.hpp>
 #include <wavescale/base/text.hpp>
 #include <wavescale/workloads/goal/schedule.hpp>
 
@@ -10,6 +11,10 @@ namespace wavescale::goal {
 namespace {
 
 constexpr std::int64_t most_ranks = 1 << 24;
+/// A rank without a block costs memory but no text, so there may be only so many.
+constexpr std::int64_t most_idle_ranks = 1 << 16;
+/// The least that a simulation takes.
+constexpr double rank_bytes = 800;
 
 /// Words and the marks `{`, `}` and `:`, without comments.
 class Tokens {
@@ -69,9 +74,13 @@ class Tokens {
     while (!rest_.empty()) {
       std::size_t length = std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size());
       if (rest_.starts_with("//") || rest_.starts_with('#')) {
-        length = std::min(rest_.find('\n'), rest_.size());
+        length = std::min(rest_.find_first_of("\r\n"), rest_.size());
       } else if (rest_.starts_with("/*")) {
-        length = std::min(rest_.find("*/"), rest_.size() - 2) + 2;
+        const std::size_t end = rest_.find("*/", 2);
+        if (end == std::string_view::npos) {
+          refuse("the comment that begins here never ends", line_);
+        }
+        length = end + 2;
       } else if (length == 0) {
         return;
       }
@@ -198,6 +207,12 @@ Schedule parse(std::string_view text, std::string_view origin) {
   Tokens tokens(text, origin);
   tokens.expect("num_ranks");
   const std::int64_t ranks = tokens.number("a number of ranks", 1, most_ranks);
+  if (ranks > most_idle_ranks + std::ssize(text)) {
+    tokens.refuse(fmt::format("{} bytes cannot hold the blocks of {} ranks; is the file cut short?",
+                              text.size(), ranks),
+                  tokens.line());
+  }
+  require_memory(rank_bytes * static_cast<double>(ranks), fmt::format("{}: its {} ranks", origin, ranks));
   Schedule schedule;
   schedule.ranks.resize(static_cast<std::size_t>(ranks));
   while (!tokens.peek().empty()) {

@@ -248,6 +248,11 @@ Algorithm choose_simgrid(Call call) {
 
 const std::array<Algorithms, 2> algorithm_sets{{{"tree", choose_tree}, {"simgrid", choose_simgrid}}};
 
+bool starts_all_pairs(const Algorithms& algorithms, Call call) {
+  const Algorithm chosen = algorithms.choose(call);
+  return chosen == linear_exchange || chosen == linear_allgather || chosen == linear_scan;
+}
+
 Blocks blocks_of(const trace::Event& event) {
   return {(event.call == Call::scatterv ? event.recv : event.send).bytes(),
           bytes_from_root(event.send, event.root), bytes_from_root(event.recv, event.root), event.send.peers,

@@ -41,4 +41,7 @@ struct Algorithms {
 /// `tree` is what wavescale's own workloads use, collective networks included. `simgrid` is SMPI's defaults.
 extern const std::array<Algorithms, 2> algorithm_sets;
 
+/// Whether each member has a message for every other under way at once, whatever the call's sizes.
+bool starts_all_pairs(const Algorithms& algorithms, trace::Call call);
+
 }  // namespace wavescale::replay

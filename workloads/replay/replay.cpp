@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include <fmt/format.h>
 
+#include <wavescale/base/text.hpp>
 #include <wavescale/trace/format.hpp>
 #include <wavescale/trace/text/text.hpp>
 #include <wavescale/workloads/replay/player.hpp>
@@ -82,10 +84,16 @@ Settings read_settings(const Options& options, double core_speed) {
 
 trace::Trace open_trace(const std::filesystem::path& file) {
   if (std::filesystem::is_directory(file)) {
-    return open_trace(file / (std::filesystem::exists(file / "index.txt") ? "index.txt" : "trace.wst"));
+    const bool has_index = std::filesystem::exists(file / "index.txt");
+    if (!has_index && !std::filesystem::exists(file / "trace.wst")) {
+      throw InputError("the folder {} has neither a trace.wst nor an index.txt; a recording needs --trace",
+                       file.string());
+    }
+    return open_trace(file / (has_index ? "index.txt" : "trace.wst"));
   }
-  return trace::is_trace_file(file) || file.extension() == ".wst" ? trace::read_trace(file)
-                                                                  : trace::read_text_trace(file);
+  return trace::is_trace_file(file) || lower_case(file.extension().string()) == ".wst"
+             ? trace::read_trace(file)
+             : trace::read_text_trace(file);
 }
 
 Replay::Replay(const trace::Trace& trace, Settings settings)
@@ -98,6 +106,7 @@ Replay::Replay(const trace::Trace& trace, Settings settings)
                                     static_cast<std::uint64_t>(settings.derived_type_bytes.value_or(0)))),
       players_(static_cast<std::size_t>(trace.ranks())) {
   const bool is_text = trace.header.origin == trace::Origin::text;
+  trace::check_expansion(summary_.events);
   if (settings_.algorithms == nullptr) {
     settings_.algorithms = &algorithm_sets[is_text ? 1 : 0];
   }
@@ -132,6 +141,11 @@ void Replay::check_text() {
     notes_.emplace_back(
         "some ranks call fewer collectives than others; the text names no communicators, so each is replayed "
         "on all ranks");
+  }
+  if (const auto ends = calls_of(summary_, Call::finalize);
+      ends > 0 && std::cmp_less(ends, trace_->ranks())) {
+    notes_.push_back(fmt::format("only {} of the ranks reach a finalize; the others' files may be cut short",
+                                 format_count(ends)));
   }
   if (summary_.wildcard_tags > 0 && !tags_.resolve_wildcards(*trace_)) {
     notes_.emplace_back(
@@ -176,7 +190,8 @@ double Replay::messages() const {
   const double ranks = trace_->ranks();
   auto messages = static_cast<double>(summary_.messages.count);
   for (const auto& [call, traffic] : summary_.calls) {
-    const bool all_pairs = call.first >= Call::allgather && !trace::has_root(call.first);
+    const bool all_pairs = call.first >= Call::allgather && call.first != Call::neighbor_exchange &&
+                           !trace::has_root(call.first);
     if (trace::is_collective(call.first)) {
       messages += static_cast<double>(traffic.count) * (all_pairs ? ranks - 1 : std::ceil(std::log2(ranks)));
     }
@@ -184,15 +199,34 @@ double Replay::messages() const {
   return messages;
 }
 
-Task<> Replay::run_collective(Call call, Comm& members, const Blocks& blocks) const {
+double Replay::rank_bytes() const {
+  // For each column of a rank's reader, for the rest of the rank, and for a message and its receive.
+  constexpr double column_bytes = 150;
+  constexpr double player_bytes = 3000;
+  constexpr double pending_bytes = 130;
+  const trace::Profile& profile = trace_->profile_of(0);
+  const auto on_world = trace::world_collectives(*trace_, profile);
+  const bool floods = std::ranges::any_of(on_world, [&](const auto& entry) {
+    return starts_all_pairs(*settings_.algorithms, entry.first) && selected_for(entry.first) == std::nullopt;
+  });
+  return player_bytes + column_bytes * static_cast<double>(profile.columns.size()) +
+         (floods ? pending_bytes * trace_->ranks() : 0);
+}
+
+std::optional<CollectiveKind> Replay::selected_for(Call call) const {
   constexpr std::array<Call, collective_kinds.size()> selectable{Call::alltoall, Call::allreduce, Call::bcast,
                                                                  Call::allgather};
-  if (const auto* const found = std::ranges::find(selectable, call);
-      found != selectable.end() && settings_.collectives != nullptr) {
-    if (const auto kind = static_cast<CollectiveKind>(found - selectable.begin());
-        !settings_.collectives->is_default(kind)) {
-      return settings_.collectives->run(kind, members, blocks.bytes);
-    }
+  const auto* const found = std::ranges::find(selectable, call);
+  if (found == selectable.end() || settings_.collectives == nullptr) {
+    return std::nullopt;
+  }
+  const auto kind = static_cast<CollectiveKind>(found - selectable.begin());
+  return settings_.collectives->is_default(kind) ? std::nullopt : std::optional(kind);
+}
+
+Task<> Replay::run_collective(Call call, Comm& members, const Blocks& blocks) const {
+  if (const auto kind = selected_for(call)) {
+    return settings_.collectives->run(*kind, members, blocks.bytes);
   }
   return settings_.algorithms->choose(call)(members, blocks);
 }

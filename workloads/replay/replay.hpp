@@ -78,6 +78,8 @@ class Replay {
   bool has_nonblocking_collectives() const { return has_nonblocking_collectives_; }
   /// A forecast, those of collectives included.
   double messages() const;
+  /// A forecast of the memory for each rank, beside the engine's own.
+  double rank_bytes() const;
   /// Where the replay differs from the program, or has to guess.
   const std::vector<std::string>& notes() const { return notes_; }
 
@@ -96,6 +98,8 @@ class Replay {
  private:
   void check_text();
   void note_guesses();
+  /// The kind of collective that the call is, if the settings select an algorithm for it.
+  std::optional<CollectiveKind> selected_for(trace::Call call) const;
 
   const trace::Trace* trace_;
   Settings settings_;

@@ -9,10 +9,6 @@
 namespace wavescale {
 namespace {
 
-/// Bytes for each column of a rank's reader, with its share of the rest.
-constexpr double column_bytes = 150;
-constexpr double player_bytes = 3000;
-
 std::uint64_t count_world_collectives(const trace::Trace& trace) {
   std::uint64_t count = 0;
   for (const auto& [call, times] : trace::world_collectives(trace, trace.profile_of(0))) {
@@ -62,10 +58,9 @@ class TraceReplay : public Workload {
         collectives_(count_world_collectives(trace_)) {}
 
   Appetite appetite() const override {
-    const auto columns = static_cast<double>(trace_.profile_of(0).columns.size());
     return {.messages_per_step = replay_.messages() / ranks() / steps(),
             .message_bytes = static_cast<double>(replay_.longest_message()),
-            .state_bytes = player_bytes + column_bytes * columns};
+            .state_bytes = replay_.rank_bytes()};
   }
 
   std::vector<std::string> notes() const override {

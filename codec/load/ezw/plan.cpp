@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include <wavescale/load/ezw/plan.hpp>
-#include <wavescale/load/goal.hpp>
+#include <wavescale/load/tile_goal.hpp>
 
 namespace wavescale::ezw {
 namespace {

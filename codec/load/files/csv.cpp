@@ -17,8 +17,6 @@ namespace {
 
 /// A table with a row for each cell may leave out all but one in this many.
 constexpr std::size_t sparsest = 64;
-/// Loads do not count 0, 1, 2, ... this far by chance.
-constexpr std::size_t suspicious_count = 8;
 
 std::vector<double> column_of(const Table& table, std::size_t column) {
   std::vector<double> values(table.cells.ranks());

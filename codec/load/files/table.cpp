@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <limits>
 #include <optional>
 #include <ranges>
@@ -140,19 +141,48 @@ bool is_text(std::string_view cell) {
   return !is_number(cell) && !starts_like_number(cell);
 }
 
-/// Such as the ",0,1,2" of pandas or "host,1,2,3": an empty cell or a word, then steps that count up.
-bool numbers_the_steps(const Fields& fields) {
+/// How many numbers follow an empty cell or a word and count up from 0 or 1, as in ",0,1,2" or "host,1,2,3".
+/// None if anything else does.
+std::size_t numbered_steps(const Fields& fields) {
   std::vector<std::int64_t> steps;
   for (const std::string_view field : std::span(fields).subspan(1)) {
     if (const auto step = parse_number<std::uint32_t>(field)) {
       steps.push_back(*step);
     } else if (!field.empty()) {
-      return false;
+      return 0;
     }
   }
   const auto uneven = [&](std::int64_t step, std::int64_t next) { return next - step != 1; };
-  return !is_filled_number(fields.front()) && fields.front().find_first_of(digits) == nowhere &&
-         !steps.empty() && steps.front() <= 1 && std::ranges::adjacent_find(steps, uneven) == steps.end();
+  const bool count_up =
+      !steps.empty() && steps.front() <= 1 && std::ranges::adjacent_find(steps, uneven) == steps.end();
+  return count_up && !is_filled_number(fields.front()) && fields.front().find_first_of(digits) == nowhere
+             ? steps.size()
+             : 0;
+}
+
+/// Whether such a line is a header, and not the values of a row with a name or a gap. `below` is the first
+/// cell of the next row, and `headed` says that a line above could be the header.
+bool numbers_the_steps(const Fields& fields, std::string_view below, bool headed, std::size_t line) {
+  constexpr std::array<std::string_view, 7> headings{"host",  "hostname", "node", "name",
+                                                     "label", "id",       "index"};
+  const std::size_t steps = numbered_steps(fields);
+  if (steps == 0) {
+    return false;
+  }
+  const std::string first = lower_case(fields.front());
+  const bool heads_labels = first.empty()
+                                ? is_text(below) || (below == "0" && fields[1] == "0")
+                                : std::ranges::count(headings, first) > 0 && lower_case(below) != first;
+  if (heads_labels || (!headed && steps >= suspicious_count)) {
+    return true;
+  }
+  if (headed || (steps == 1 && is_text(below))) {
+    return false;
+  }
+  throw InputError(
+      R"(it is ambiguous: line {} may be a header that numbers the steps; if so begin it with "rank", )"
+      R"(and if not put a header such as "name,step0,step1,..." above it, or nan in its empty cell)",
+      line);
 }
 
 bool names_an_axis(std::string_view cell) {
@@ -161,7 +191,7 @@ bool names_an_axis(std::string_view cell) {
 
 /// Judged by the columns in which a typical row has numbers.
 bool holds_values(const Fields& fields, const Fields& typical, char separator) {
-  if (names_an_axis(fields.front()) || numbers_the_steps(fields)) {
+  if (names_an_axis(fields.front())) {
     return false;
   }
   Fields cells;
@@ -174,6 +204,37 @@ bool holds_values(const Fields& fields, const Fields& typical, char separator) {
   return numbers > 0 && (!is_text(cells.front()) || (separator != ' ' && 2 * numbers >= cells.size()));
 }
 
+/// Spreadsheets and print loops leave separators after the last value.
+std::size_t filled_width(const auto& fields) {
+  std::size_t width = fields.size();
+  while (width > 0 && fields[width - 1].empty()) {
+    --width;
+  }
+  return width;
+}
+
+/// The first row of values.
+std::span<const Line>::iterator find_values(std::span<const Line> lines, const Fields& typical,
+                                            char separator) {
+  bool headed = false;
+  for (auto line = lines.begin(); line != lines.end(); ++line) {
+    if (line->is_comment()) {
+      continue;
+    }
+    const Fields fields = fields_of(line->text, separator);
+    const bool has_numbers = holds_values(fields, typical, separator);
+    if (has_numbers) {
+      const auto next = std::find_if_not(line + 1, lines.end(), std::mem_fn(&Line::is_comment));
+      if (next == lines.end() ||
+          !numbers_the_steps(fields, fields_of(next->text, separator).front(), headed, line->number)) {
+        return line;
+      }
+    }
+    headed = has_numbers || filled_width(fields) == filled_width(typical);
+  }
+  return lines.end();
+}
+
 std::vector<std::string> names_of(const Line& header, char separator) {
   std::string_view text = header.text;
   text.remove_prefix(header.is_comment() ? text.find('#') + 1 : 0);
@@ -182,15 +243,6 @@ std::vector<std::string> names_of(const Line& header, char separator) {
     names.push_back(lower_case(field));
   }
   return names;
-}
-
-/// Spreadsheets and print loops leave separators after the last value.
-std::size_t filled_width(const auto& fields) {
-  std::size_t width = fields.size();
-  while (width > 0 && fields[width - 1].empty()) {
-    --width;
-  }
-  return width;
 }
 
 /// Of the lines above the values, the last that names an axis, since a row of units may follow it, or else
@@ -278,7 +330,8 @@ Table parse_table(std::string_view text) {
   if (text.find('\0') != nowhere) {
     throw InputError("it is binary or UTF-16; save it as CSV in UTF-8");
   }
-  const std::vector<Line> lines = filled_lines(text);
+  const std::vector<Line> filled = filled_lines(text);
+  const std::span lines(filled);
   std::vector<Line> rows;
   std::ranges::remove_copy_if(lines, std::back_inserter(rows), &Line::is_comment);
   if (rows.empty()) {
@@ -288,9 +341,7 @@ Table parse_table(std::string_view text) {
   const Line typical = rows[rows.size() - 1 - rows.size() / 8];
   const char separator = separator_of(typical.text);
   const Fields sample = fields_of(typical.text, separator);
-  const auto first = std::ranges::find_if(lines, [&](const Line& line) {
-    return !line.is_comment() && holds_values(fields_of(line.text, separator), sample, separator);
-  });
+  const auto first = find_values(lines, sample, separator);
   if (first == lines.end()) {
     throw InputError(R"(it holds no row of numbers; line {} is "{:.60}")", typical.number,
                      trim(typical.text));

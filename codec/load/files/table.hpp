@@ -22,6 +22,9 @@ struct Table {
   std::vector<std::size_t> lines;
 };
 
+/// Loads do not count 0, 1, 2, ... this far by chance.
+inline constexpr std::size_t suspicious_count = 8;
+
 enum class Axis : std::uint8_t { none, rank, step };
 
 /// The axis that a header cell in lower case names, such as "rank" or "iteration".

@@ -270,6 +270,13 @@ class LineParser {
 }  // namespace
 
 Line parse_line(std::string_view text, std::string_view end, const LineSetting& setting) {
+  // Else all the lines of the file would pass for the arguments of its `init`.
+  if (trim(text).find('\r') != std::string_view::npos) {
+    throw InputError("its lines end in CR alone; save it with LF or CR LF");
+  }
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    throw InputError("it is UTF-16; save it as UTF-8");
+  }
   return LineParser(text, end, setting).parse();
 }
 

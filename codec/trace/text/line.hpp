@@ -35,7 +35,7 @@ struct LineSetting {
   std::int64_t default_type_bytes = 1;
 };
 
-/// `end` is how the form ends. Throws InputError for a line of another rank.
+/// `end` is how the form ends. Throws InputError for a line of another rank, or what is no line of UTF-8.
 Line parse_line(std::string_view text, std::string_view end, const LineSetting& setting);
 
 }  // namespace wavescale::trace::text

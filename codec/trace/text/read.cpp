@@ -198,8 +198,12 @@ Trace read_rank_text(std::istream& in, std::string_view name, int rank, int rank
 
 Trace read_text_trace(const std::filesystem::path& index) {
   std::vector<std::filesystem::path> files;
+  if (const std::string start = read_start(index, 64); start.find('\0') != std::string::npos) {
+    throw InputError("{} is binary or UTF-16, so it is neither a .wst nor the index of a SimGrid trace",
+                     index.string());
+  }
   const std::string listing = read_text(index);
-  for (const std::string_view line : split(listing, '\n')) {
+  for (const std::string_view line : split_lines(listing)) {
     if (!trim(line).empty() && !trim(line).starts_with('#')) {
       files.push_back(text::find_rank_file(index, trim(line)));
     }

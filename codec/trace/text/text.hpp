@@ -24,7 +24,8 @@ using TextSink = std::function<void(std::string_view)>;
 /// Gives back a rank's file of a trace that was read from text.
 void write_rank_text(const Trace& trace, int rank, const TextSink& sink);
 
-/// Writes `index.txt` and, through `write_rank`, the files that it lists.
+/// Writes `index.txt` and, through `write_rank`, the files that it lists. A failure leaves the folder's
+/// earlier trace as it was.
 void write_text_folder(const std::filesystem::path& folder, int ranks,
                        const std::function<void(int rank, const TextSink&)>& write_rank);
 

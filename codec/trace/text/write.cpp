@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <wavescale/base/files.hpp>
+#include <wavescale/base/staged_files.hpp>
 #include <wavescale/base/text.hpp>
 #include <wavescale/trace/reader.hpp>
 #include <wavescale/trace/text/actions.hpp>
@@ -135,19 +136,18 @@ void write_rank_text(const Trace& trace, int rank, const TextSink& sink) {
 
 void write_text_folder(const std::filesystem::path& folder, int ranks,
                        const std::function<void(int rank, const TextSink&)>& write_rank) {
-  if (std::error_code problem; !std::filesystem::create_directories(folder, problem) && problem) {
-    throw InputError("cannot make the folder {}: {}", folder.string(), problem.message());
-  }
+  StagedFiles files(folder);
   const std::size_t digits = std::max<std::size_t>(3, std::to_string(ranks - 1).size());
   std::string index;
   for (int rank = 0; rank < ranks; ++rank) {
     const std::string name = fmt::format("rank-{:0{}}.txt", rank, digits);
-    StagedFile file(folder / name);
+    StagedFile file(files.add(name));
     write_rank(rank, [&](std::string_view text) { file.append(text); });
     file.commit();
     index += name + '\n';
   }
-  write_text(folder / "index.txt", index);
+  write_text(files.add("index.txt"), index);
+  files.commit();
 }
 
 std::string quote_line(const Trace& trace, int rank, std::uint64_t line) {

@@ -1,9 +1,8 @@
 #include <algorithm>
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <wavescale/base/error.hpp>
-#include <wavescale/base/files.hpp>
 #include <wavescale/base/units.hpp>
 #include <wavescale/intervals/evidence.hpp>
 #include <wavescale/intervals/summary.hpp>
@@ -15,15 +14,6 @@ constexpr int summary_version = 1;
 
 Json or_null(double value) {
   return std::isfinite(value) ? Json(value) : Json();
-}
-
-Json figures_of(const Tally& tally) {
-  return {{"count", tally.count()},
-          {"zeros", tally.zeros()},
-          {"mean", or_null(tally.mean())},
-          {"burstiness", or_null(tally.burstiness())},
-          {"memory", or_null(tally.memory())},
-          {"dispersion", or_null(tally.dispersion())}};
 }
 
 Json json_of(const Comparison& comparison) {
@@ -210,74 +200,16 @@ void add_notes(Json& summary, const Collector& collector) {
   }
 }
 
-std::string cell_of(const Json& value) {
-  if (value.is_number_float()) {
-    return fmt::format("{:.6g}", value.get<double>());
-  }
-  if (value.is_string()) {
-    return value;
-  }
-  return value.is_null() ? "" : value.dump();
-}
-
-std::string summary_row(const Json& summary) {
-  std::string header;
-  std::string row;
-  for (std::string key : {"count",
-                          "zeros",
-                          "mean",
-                          "burstiness",
-                          "memory",
-                          "across_ranks/memory/median",
-                          "dispersion",
-                          "periodicity",
-                          "period/events",
-                          "period/line_share",
-                          "power_law/alpha",
-                          "power_law/standard_error",
-                          "power_law/xmin",
-                          "power_law/tail",
-                          "power_law/decades",
-                          "power_law/distance",
-                          "power_law/p",
-                          "power_law/lognormal/normalised",
-                          "power_law/exponential/normalised",
-                          "power_law/verdict"}) {
-    const Json::json_pointer pointer(fmt::format("/{}", key));
-    row += fmt::format(",{}", summary.contains(pointer) ? cell_of(summary[pointer]) : "");
-    std::ranges::replace(key, '/', '.');
-    header += fmt::format(",{}", key);
-  }
-  return fmt::format("{}\n{}\n", header.substr(1), row.substr(1));
-}
-
-void write_ranks(const Json& followed, const Collector& collector, const std::filesystem::path& path) {
-  StagedFile file(path);
-  std::string text =
-      "rank,count,zeros,mean,burstiness,memory,dispersion,alpha,xmin,tail,periodicity,period\n";
-  const int ranks = static_cast<int>(collector.ranks().size());
-  for (int rank = 0; rank < ranks; ++rank) {
-    if (collector.selection().rank.value_or(rank) != rank) {
-      continue;
-    }
-    const auto index = collector.followed_index(rank);
-    const Json figures =
-        index ? followed[*index] : figures_of(collector.ranks()[static_cast<std::size_t>(rank)]);
-    text += std::to_string(rank);
-    for (const char* key : {"count", "zeros", "mean", "burstiness", "memory", "dispersion", "alpha", "xmin",
-                            "tail", "periodicity", "period"}) {
-      text += fmt::format(",{}", cell_of(figures.value(key, Json())));
-    }
-    text += '\n';
-    if (text.size() > 1'000'000) {
-      file.append(std::exchange(text, {}));
-    }
-  }
-  file.append(text);
-  file.commit();
-}
-
 }  // namespace
+
+Json figures_of(const Tally& tally) {
+  return {{"count", tally.count()},
+          {"zeros", tally.zeros()},
+          {"mean", or_null(tally.mean())},
+          {"burstiness", or_null(tally.burstiness())},
+          {"memory", or_null(tally.memory())},
+          {"dispersion", or_null(tally.dispersion())}};
+}
 
 Json summarise(const Collector& collector, const Request& request, const Json& source) {
   const Selection& selection = collector.selection();
@@ -309,18 +241,6 @@ Json summarise(const Collector& collector, const Request& request, const Json& s
                                    {"events", std::vector(counts.begin(), counts.end())}};
   add_notes(summary, collector);
   return summary;
-}
-
-void write_summary(const Json& summary, const Collector& collector, const std::filesystem::path& folder) {
-  std::error_code problem;
-  if (std::filesystem::create_directories(folder, problem); problem) {
-    throw InputError("cannot make the folder {}: {}", folder.string(), problem.message());
-  }
-  write_text(folder / "intervals.json", to_text(summary));
-  write_text(folder / "summary.csv", summary_row(summary));
-  if (summary.contains("by_rank")) {
-    write_ranks(summary["by_rank"], collector, folder / "ranks.csv");
-  }
 }
 
 }  // namespace wavescale::intervals

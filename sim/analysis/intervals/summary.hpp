@@ -1,4 +1,4 @@
-// All that is said of a collector's intervals, in the forms that docs/intervals.md lists.
+// All that is said of a collector's intervals, in the forms that docs/formats.md lists.
 #pragma once
 
 #include <filesystem>
@@ -15,6 +15,9 @@ struct Request {
   /// Of the bootstrap; by default 1,000, and down to 100 for a large sample.
   std::optional<std::size_t> replicates;
 };
+
+/// The count, and the figures that need no more than running sums.
+Json figures_of(const Tally& tally);
 
 /// `source` has the keys that say where the intervals are from, `name` and `notes` among them, and
 /// `ranks` unless they are a plain series.

@@ -1,7 +1,6 @@
 #include <cstring>
 #include <utility>
 
-#include <wavescale/base/files.hpp>
 #include <wavescale/engine/loggp/event_rank.hpp>
 
 namespace wavescale::loggp {
@@ -49,12 +48,6 @@ Request* EventRank::deliver_parcel(const Envelope& message, const Envelope& rece
   parcels.drop(message.parcel);
   parcels.drop(receive.parcel);
   return send;
-}
-
-void EventRank::store(const std::filesystem::path& file, std::uint64_t offset, Outgoing content) {
-  if (content.data != nullptr) {
-    File::for_writing(file).write_at(offset, {content.data, content.size});
-  }
 }
 
 void EventRank::refuse_send(int peer, int tag, std::uint64_t size) const {

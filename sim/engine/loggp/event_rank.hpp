@@ -93,9 +93,6 @@ class EventRank : public Comm {
                                                                       : deliver_parcel(message, receive);
   }
 
-  /// The real side of a write, which takes no simulated time.
-  static void store(const std::filesystem::path& file, std::uint64_t offset, Outgoing content);
-
   World* world_;
   /// The rank's own time, which may be ahead of the world's.
   Ticks cpu_ = 0;

@@ -7,6 +7,7 @@
 
 #include <wavescale/engine/loggp/event_loop.hpp>
 #include <wavescale/engine/loggp/loggops.hpp>
+#include <wavescale/engine/store.hpp>
 
 namespace wavescale {
 namespace loggp {

@@ -7,6 +7,7 @@
 #include <wavescale/engine/loggp/causes.hpp>
 #include <wavescale/engine/loggp/event_loop.hpp>
 #include <wavescale/engine/loggp/network.hpp>
+#include <wavescale/engine/store.hpp>
 #include <wavescale/platform/file_system.hpp>
 
 namespace wavescale {

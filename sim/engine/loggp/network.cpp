@@ -1,5 +1,6 @@
 #include <map>
 
+#include <wavescale/base/memory.hpp>
 #include <wavescale/engine/loggp/network.hpp>
 
 namespace wavescale::loggp {
@@ -29,6 +30,8 @@ Network::Network(const Machine& machine, NetworkOptions options, Passage* explai
   if (!options.contention) {
     return;
   }
+  require_memory(static_cast<double>(sizeof(LinkState)) * topology_->link_ids(),
+                 fmt::format("contention on the links of a {}", topology_->shape()));
   links_.resize(topology_->link_ids());
   topology_->for_each_link([&](const Link& link) {
     links_[link.id].kind =

@@ -3,6 +3,8 @@
 #include <tuple>
 
 #include <wavescale/base/files.hpp>
+#include <wavescale/base/memory.hpp>
+#include <wavescale/base/staged_files.hpp>
 #include <wavescale/engine/smpi/export.hpp>
 #include <wavescale/engine/smpi/limits.hpp>
 #include <wavescale/engine/smpi/settings.hpp>
@@ -11,6 +13,8 @@ namespace wavescale {
 namespace {
 
 constexpr int most_nodes_with_listed_routes = 256;
+/// For a link and its route, in all the copies that are made of the text.
+constexpr double link_text_bytes = 600;
 
 std::string cluster_xml(const Machine& machine, const SimgridCluster& cluster) {
   const Node& node = machine.platform().node;
@@ -117,16 +121,19 @@ bool export_to_simgrid(const Machine& machine, const std::filesystem::path& fold
   const auto cluster = machine.topology().as_simgrid_cluster();
   const bool list_routes = nodes.size() <= most_nodes_with_listed_routes;
 
-  std::filesystem::create_directories(place);
-  write_text(place / "platform.xml",
+  require_memory(cluster ? 0 : link_text_bytes * machine.topology().link_ids(),
+                 fmt::format("listing the links of a {}", machine.topology().shape()));
+  StagedFiles files(place);
+  write_text(files.add("platform.xml"),
              fmt::format(R"(<?xml version="1.0"?>
 <!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
 <platform version="4.1">
 {}</platform>
 )",
                          cluster ? cluster_xml(machine, *cluster) : zone_xml(machine, nodes, list_routes)));
-  write_text(place / "hostfile", hostfile);
-  write_text(place / "smpirun.args", smpirun_arguments(machine, place));
+  write_text(files.add("hostfile"), hostfile);
+  write_text(files.add("smpirun.args"), smpirun_arguments(machine, place));
+  files.commit();
   return cluster || list_routes;
 }
 

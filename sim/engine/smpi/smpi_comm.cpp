@@ -7,9 +7,9 @@
 #include <simgrid/s4u/Link.hpp>
 #include <simgrid/s4u/NetZone.hpp>
 
-#include <wavescale/base/files.hpp>
 #include <wavescale/engine/smpi/limits.hpp>
 #include <wavescale/engine/smpi/smpi_comm.hpp>
+#include <wavescale/engine/store.hpp>
 
 namespace wavescale {
 namespace {
@@ -104,9 +104,7 @@ Comm::Operation SmpiComm::compute(double seconds) {
 }
 
 Comm::Operation SmpiComm::write(const std::filesystem::path& file, std::uint64_t offset, Outgoing content) {
-  if (content.data != nullptr) {
-    File::for_writing(file).write_at(offset, {content.data, content.size});
-  }
+  store(file, offset, content);
   const double now = s4u::Engine::get_clock();
   return compute(world_->file_system.write(rank(), content.size, now) - now);
 }

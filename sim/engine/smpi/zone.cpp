@@ -8,6 +8,7 @@
 #include <smpi/smpi.h>
 #include <xbt/log.h>
 
+#include <wavescale/base/memory.hpp>
 #include <wavescale/engine/smpi/settings.hpp>
 #include <wavescale/engine/smpi/xml_topology.hpp>
 #include <wavescale/engine/smpi/zone.hpp>
@@ -17,6 +18,8 @@ namespace {
 
 namespace routing = simgrid::kernel::routing;
 namespace s4u = simgrid::s4u;
+
+constexpr double least_link_bytes = 500;
 
 /// Lets SimGrid ask our topology for routes. It builds in linear time, whatever the shape.
 class TopologyZone final : public routing::NetZoneImpl {
@@ -87,6 +90,8 @@ std::vector<s4u::Host*> simgrid_hosts(const Machine& machine) {
   if (simgrid_engine().get_netzone_root() != nullptr) {
     return loaded_hosts();
   }
+  require_memory(least_link_bytes * machine.topology().link_ids(),
+                 fmt::format("SimGrid's model of a {}", machine.topology().shape()));
   static const auto* const zone = new TopologyZone(machine);  // the engine owns it
   return zone->hosts;
 }

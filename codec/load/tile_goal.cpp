@@ -2,7 +2,7 @@
 #include <cmath>
 #include <limits>
 
-#include <wavescale/load/goal.hpp>
+#include <wavescale/load/tile_goal.hpp>
 
 namespace wavescale {
 namespace {
