@@ -4,6 +4,9 @@
 #include <utility>
 
 #include <fmt/core.h>
+#if FMT_VERSION >= 110000  // fmt::format and fmt::join have moved, to a header that is slow to compile
+#include <fmt/ranges.h>
+#endif
 
 namespace wavescale {
 

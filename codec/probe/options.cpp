@@ -168,4 +168,12 @@ ProbeOptions parse_options(const OptionTexts& texts, std::string (OptionInfo::*s
   return options;
 }
 
+void refuse_folder_of_run(const std::filesystem::path& out) {
+  if (std::error_code unreadable; std::filesystem::exists(out / "result.json", unreadable)) {
+    throw InputError(
+        R"("{}" has the result.json of `wavescale run`, and the two results would mix; name another folder)",
+        out.string());
+  }
+}
+
 }  // namespace wavescale::probe

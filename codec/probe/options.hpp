@@ -61,4 +61,7 @@ OptionTexts options_in_environment();
 /// Throws InputError, which names the option as a flag or as a variable.
 ProbeOptions parse_options(const OptionTexts& texts, std::string (OptionInfo::*spelling)() const);
 
+/// Throws InputError for the folder of a run, whose result would pass for the recording's.
+void refuse_folder_of_run(const std::filesystem::path& out);
+
 }  // namespace wavescale::probe

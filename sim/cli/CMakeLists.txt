@@ -21,14 +21,14 @@ endif()
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/configs ${PROJECT_BINARY_DIR}/configs SYMBOLIC)
 
 # What the testbed shares with the programs that mpirun and smpirun start.
-add_library(wavescale_cli_runs STATIC calibration_output.cpp run_arguments.cpp)
+add_library(wavescale_cli_runs STATIC calibration_output.cpp config_arguments.cpp printing.cpp run_arguments.cpp)
 target_link_libraries(wavescale_cli_runs PUBLIC wavescale::calibration wavescale::cli wavescale::study
                                          PRIVATE wavescale::report)
 
 add_executable(wavescale-testbed testbed_main.cpp
   analyze.cpp archive_common.cpp calibrate.cpp compress.cpp decompress.cpp examples.cpp info.cpp intervals.cpp
-  machine_arguments.cpp platform.cpp replay.cpp replay_arguments.cpp report.cpp run.cpp sensitivity.cpp sweep.cpp
-  trace.cpp trace_info.cpp tune.cpp verify.cpp)
+  isolated.cpp machine_arguments.cpp network.cpp platform.cpp replay.cpp replay_arguments.cpp report.cpp run.cpp
+  sensitivity.cpp sweep.cpp trace.cpp trace_info.cpp tune.cpp verify.cpp)
 target_link_libraries(wavescale-testbed PRIVATE
   wavescale::analysis wavescale_cli_runs wavescale::events wavescale::report wavescale::sensitivity wavescale::simulate
   wavescale::sweep wavescale::traces wavescale::tuning)

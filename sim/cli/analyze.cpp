@@ -11,12 +11,11 @@
 #include <wavescale/base/units.hpp>
 #include <wavescale/cli/archive_common.hpp>
 #include <wavescale/cli/commands.hpp>
+#include <wavescale/cli/printing.hpp>
 #include <wavescale/load/region_names.hpp>
 
 namespace wavescale::cli {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 constexpr std::int64_t max_top = 100000;
 /// Runs of ranks that are listed for a class.
@@ -143,9 +142,7 @@ void print_findings(const RegionAnalysis& region) {
 
 Exit analyze_file(const AnalyzeArguments& arguments) {
   AnalysisOptions options{.threads = arguments.thread_count()};
-  if (arguments.top && (*arguments.top < 1 || *arguments.top > max_top)) {
-    throw InputError("--top: {} is not between 1 and {}", *arguments.top, max_top);
-  }
+  check_range("--top", arguments.top, 1, max_top);
   options.top = static_cast<std::size_t>(arguments.top.value_or(options.top));
   const Archive archive = Archive::open(arguments.file);
   auto regions = arguments.region
@@ -186,12 +183,15 @@ Command analyze_command() {
   return {.name = "analyze",
           .summary = "Find the imbalance in a load archive: which regions, ranks and steps",
           .example = "wavescale analyze load.wsl --top 10",
-          .options = {{"FILE", &arguments->file, "The archive: .wsl"},
+          .options = {{"FILE", &arguments->file, "The archive: .wsl, or a folder with load.wsl"},
                       {"--region", &arguments->region, "Only this region"},
                       {"--top", &arguments->top, "How many ranks and steps to list; by default 5"},
                       arguments->threads_option(),
-                      arguments->json_option()},
-          .run = [arguments] { return analyze_file(*arguments); }};
+                      json_option(arguments->json)},
+          .run = [arguments] {
+            arguments->file = archive_at(arguments->file);
+            return analyze_file(*arguments);
+          }};
 }
 
 }  // namespace wavescale::cli

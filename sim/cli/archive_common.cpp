@@ -8,11 +8,10 @@
 #include <wavescale/base/text.hpp>
 #include <wavescale/base/units.hpp>
 #include <wavescale/cli/archive_common.hpp>
+#include <wavescale/study/wording.hpp>
 
 namespace wavescale::cli {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 constexpr std::int64_t max_threads = 1024;
 
@@ -42,10 +41,12 @@ Json codec_json(const Settings& settings) {
 }  // namespace
 
 unsigned ArchiveOptions::thread_count() const {
-  if (threads && (*threads < 1 || *threads > max_threads)) {
-    throw InputError("--threads: {} is not between 1 and {}", *threads, max_threads);
-  }
+  check_range("--threads", threads, 1, max_threads);
   return static_cast<unsigned>(threads.value_or(0));
+}
+
+std::string archive_at(const std::string& path) {
+  return std::filesystem::is_directory(path) ? (std::filesystem::path(path) / "load.wsl").string() : path;
 }
 
 std::size_t choose_region(const Archive& archive, const std::optional<std::string>& name) {
@@ -108,10 +109,8 @@ std::string describe_shape(std::size_t ranks, std::size_t steps) {
 }
 
 std::string describe_size(const Archive& archive) {
-  return fmt::format("{} for {} of float64, ratio {:.1f}",
-                     format_quantity(static_cast<double>(archive.size_bytes()), Dimension::size),
-                     format_quantity(static_cast<double>(raw_bytes(archive)), Dimension::size),
-                     ratio(archive));
+  return fmt::format("{} for {} of float64, ratio {:.1f}", as_size(static_cast<double>(archive.size_bytes())),
+                     as_size(static_cast<double>(raw_bytes(archive))), ratio(archive));
 }
 
 Json archive_json(const Archive& archive) {
@@ -135,10 +134,6 @@ Json region_json(const std::string& name, const Figures& figures) {
           {"min", cell_json(figures.min)},
           {"max", cell_json(figures.max)},
           {"busiest_rank", figures.finite_cells == 0 ? Json() : busiest}};
-}
-
-void print_json(const Json& json) {
-  fmt::print("{}\n", json.dump(2, ' ', false, Json::error_handler_t::replace));
 }
 
 }  // namespace wavescale::cli

@@ -5,10 +5,9 @@
 #include <optional>
 #include <string>
 
-#include <nlohmann/json_fwd.hpp>
-
 #include <wavescale/cli/command.hpp>
 #include <wavescale/load/archive.hpp>
+#include <wavescale/options/json_text.hpp>
 
 namespace wavescale::cli {
 
@@ -16,11 +15,13 @@ struct ArchiveOptions {
   bool json = false;
   std::optional<std::int64_t> threads;
 
-  Option json_option() { return {"--json", &json, "Print JSON instead of text"}; }
   Option threads_option() { return {"--threads", &threads, "Threads to use; by default one for each core"}; }
   /// 0 for one on each core. Throws InputError.
   unsigned thread_count() const;
 };
+
+/// A folder stands for the archive that a run or a recording wrote there.
+std::string archive_at(const std::string& path);
 
 /// The named region, or the only one. Throws InputError.
 std::size_t choose_region(const Archive& archive, const std::optional<std::string>& name);
@@ -38,13 +39,11 @@ void refuse_overwriting(const std::string& input, const std::string& output);
 std::string describe_codec(const Settings& settings);
 /// Such as "512 ranks x 500 steps".
 std::string describe_shape(std::size_t ranks, std::size_t steps);
-/// Such as "31.2 kB for 2.05 MB of float64, ratio 65.6".
+/// Such as "30.5 KiB for 1.95 MiB of float64, ratio 65.6".
 std::string describe_size(const Archive& archive);
 
 /// The shape, the sizes and the settings.
-nlohmann::ordered_json archive_json(const Archive& archive);
-nlohmann::ordered_json region_json(const std::string& name, const Figures& figures);
-/// Numbers that are not finite become null.
-void print_json(const nlohmann::ordered_json& json);
+Json archive_json(const Archive& archive);
+Json region_json(const std::string& name, const Figures& figures);
 
 }  // namespace wavescale::cli

@@ -1,11 +1,11 @@
-#include <cstring>
 
 #include <nlohmann/json.hpp>
-#include <unistd.h>
 
 #include <wavescale/calibration/netgauge.hpp>
+#include <wavescale/cli/archive_common.hpp>
 #include <wavescale/cli/calibration_output.hpp>
 #include <wavescale/cli/commands.hpp>
+#include <wavescale/cli/installation.hpp>
 #include <wavescale/cli/isolated.hpp>
 #include <wavescale/engine/smpi/smpi.hpp>
 #include <wavescale/study/overrides.hpp>
@@ -54,32 +54,27 @@ Exit calibrate_simulated(const Arguments& arguments) {
 }
 
 [[noreturn]] void calibrate_real(const Arguments& arguments) {
-  const std::int64_t repeats = arguments.repeats.value_or(201);
-  if (repeats < 1 || repeats > 1'000'000) {
-    throw InputError("--repeats must be from 1 to 1,000,000");
-  }
-  std::vector<std::string> words{
-      std::filesystem::read_symlink("/proc/self/exe").replace_filename("wavescale-calibrate"),
-      std::to_string(repeats)};
+  check_range("--repeats", arguments.repeats, 1, most_repeats);
+  const std::filesystem::path program = program_path("wavescale-calibrate");
+  std::vector<std::string> words{program, std::to_string(arguments.repeats.value_or(201))};
   if (arguments.out) {
     words.insert(words.end(), {"--out", *arguments.out});
   }
   if (arguments.json) {
     words.emplace_back("--json");
   }
-  std::vector<char*> pointers(words.size() + 1);
-  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
-  execv(pointers.front(), pointers.data());
-  throw Error("cannot start {}, which is built where MPI is installed: {}", words.front(),
-              std::strerror(errno));
+  throw Error("cannot start {}, which is built where MPI is installed: {}", program.string(),
+              become(program, words).message());
 }
 
 Exit calibrate(const Arguments& arguments) {
   if (arguments.netgauge && arguments.platform) {
     throw InputError("give --netgauge or --platform, not both");
   }
+  refuse_overwriting(arguments.netgauge.value_or(arguments.platform.value_or("")),
+                     arguments.out.value_or(""));
   if (arguments.platform) {
-    return isolated([&] { return calibrate_simulated(arguments); });
+    return isolated([&] { return calibrate_simulated(arguments); }, {arguments.out.value_or("")});
   }
   if (arguments.engine || !arguments.changes.empty()) {
     throw InputError("--engine and --set are for a simulated machine, which --platform names");

@@ -6,15 +6,13 @@
 #include <wavescale/calibration/calibration.hpp>
 #include <wavescale/calibration/protocol_fit.hpp>
 #include <wavescale/cli/calibration_output.hpp>
+#include <wavescale/cli/printing.hpp>
 #include <wavescale/comm/collectives.hpp>
 #include <wavescale/platform/machine.hpp>
+#include <wavescale/study/wording.hpp>
 
 namespace wavescale::cli {
 namespace {
-
-std::string as_time(double seconds) {
-  return std::isfinite(seconds) ? format_quantity(seconds, Dimension::time) : "unknown";
-}
 
 Json parameters_json(const MeasuredParameters& found) {
   const std::array values{found.latency,     found.send_overhead, found.receive_overhead, found.send_gap,
@@ -26,12 +24,16 @@ Json parameters_json(const MeasuredParameters& found) {
   return json;
 }
 
+std::string in_words(double seconds) {
+  return std::isfinite(seconds) ? as_time(as_measured(seconds)) : "unknown";
+}
+
 void print_parameters(const Json& parameters) {
   fmt::print("Measured for short messages; a gap below its overhead shows as that overhead:\n");
   for (const ParameterName& names : parameter_names) {
     const double value = parameters[std::string(names.name)];
     fmt::print("  {:<4}{:<17} {}\n", names.symbol, names.name,
-               names.parameter == Parameter::eager_limit ? fmt::format("{} bytes", value) : as_time(value));
+               names.parameter == Parameter::eager_limit ? fmt::format("{} bytes", value) : in_words(value));
   }
   fmt::print("\n");
 }
@@ -69,7 +71,7 @@ Task<Measured> run_benchmarks(Comm& comm, int repeats) {
 }
 
 std::vector<Option> CalibrationOutput::options() {
-  return {{"--out", &out, "The platform file to write"}, {"--json", &json, "Print only JSON"}};
+  return {{"--out", &out, "The platform file to write"}, json_option(json)};
 }
 
 void CalibrationOutput::conclude(const Measured& measured) const {
@@ -98,7 +100,7 @@ void CalibrationOutput::conclude(const Measured& measured) const {
                                      {"simulated", trips_json(simulated[row])}});
   }
   if (json) {
-    fmt::print("{}", to_text(result));
+    print_json(result);
     return;
   }
   if (measured.parameters) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
 
 #include <wavescale/cli/command.hpp>
@@ -10,6 +9,8 @@
 #include <wavescale/microbench/round_trips.hpp>
 
 namespace wavescale::cli {
+
+inline constexpr std::int64_t most_repeats = 1'000'000;
 
 struct Measured {
   std::vector<RoundTrips> round_trips;

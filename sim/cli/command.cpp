@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <csignal>
 #include <cstdio>
 #include <type_traits>
 
@@ -6,6 +8,9 @@
 #include <CLI/Formatter.hpp>
 
 #include <wavescale/base/error.hpp>
+#include <wavescale/base/interrupted.hpp>
+#include <wavescale/base/text.hpp>
+#include <wavescale/base/units.hpp>
 #include <wavescale/cli/command.hpp>
 
 namespace wavescale::cli {
@@ -15,13 +20,23 @@ void declare(CLI::App& app, const Option& option) {
   const auto add = [&]<typename Target>(Target* target) {
     if constexpr (std::is_same_v<Target, bool>) {
       return app.add_flag(option.name, *target, option.help);
+    } else if constexpr (std::is_same_v<Target, Switch>) {
+      const auto set = [target](const std::string& value) { *target = {true, value}; };
+      return app.add_option_function<std::string>(option.name, set, option.help)->expected(0, 1);
     } else {
       const bool takes_rest =
           std::is_same_v<Target, std::vector<std::string>> && !option.name.starts_with('-');
       return app.add_option(option.name, *target, option.help)->allow_extra_args(takes_rest);
     }
   };
-  std::visit(add, option.target)->required(option.required || !option.name.starts_with('-'));
+  const bool may_be_absent =
+      option.name.starts_with('-') || std::holds_alternative<std::optional<std::string>*>(option.target);
+  std::visit(add, option.target)->required(option.required || !may_be_absent);
+}
+
+std::string example_of(const Command& command) {
+  return command.example.empty() && !command.subcommands.empty() ? example_of(command.subcommands.front())
+                                                                 : command.example;
 }
 
 void declare(CLI::App& app, const Command& command, const Command*& chosen) {
@@ -31,7 +46,7 @@ void declare(CLI::App& app, const Command& command, const Command*& chosen) {
   for (const Command& subcommand : command.subcommands) {
     declare(*app.add_subcommand(subcommand.name, subcommand.summary), subcommand, chosen);
   }
-  app.footer(command.example.empty() ? "" : "Example:\n  " + command.example);
+  app.footer(fmt::format("Example:\n  {}", example_of(command)));
   if (command.run) {
     app.callback([&] { chosen = &command; });
   } else {
@@ -39,17 +54,51 @@ void declare(CLI::App& app, const Command& command, const Command*& chosen) {
   }
 }
 
+/// CLI11 would only say that a subcommand is required.
+void check_subcommand(const Command& command, std::span<char*> words) {
+  if (command.subcommands.empty() || (!words.empty() && std::string_view(words.front()).starts_with('-'))) {
+    return;
+  }
+  std::vector<std::string> names(command.subcommands.size());
+  std::ranges::transform(command.subcommands, names.begin(), &Command::name);
+  if (words.empty()) {
+    throw InputError("give a command; {}. --help describes them", suggest("", names));
+  }
+  const auto named = std::ranges::find(command.subcommands, words.front(), &Command::name);
+  if (named == command.subcommands.end()) {
+    throw InputError(R"(there is no command "{}"; {})", words.front(), suggest(words.front(), names));
+  }
+  check_subcommand(*named, words.subspan(1));
+}
+
 Exit fail(Exit status, const char* reason) {
-  fmt::print(stderr, "wavescale: {}\n", reason);
+  std::fputs(fmt::format("wavescale: {}\n", reason).c_str(),
+             stderr);  // fmt::print would throw on a full disk
   return status;
 }
 
 }  // namespace
 
+Option json_option(bool& target) {
+  return {"--json", &target, "Print only JSON"};
+}
+
+void check_range(std::string_view option, std::optional<std::int64_t> value, std::int64_t least,
+                 std::int64_t most) {
+  if (value && (*value < least || *value > most)) {
+    throw InputError("{}: {} is not between {} and {}", option, *value, least,
+                     format_count(static_cast<std::uint64_t>(most)));
+  }
+}
+
 Exit guarded(const std::function<Exit()>& job) {
   try {
     const Exit status = job();
-    return std::fflush(stdout) == 0 ? status : fail(Exit::failed, "cannot write to standard output");
+    const bool printed = std::fflush(stdout) == 0 && std::ferror(stdout) == 0;
+    return printed ? status : fail(Exit::failed, "cannot write to standard output");
+  } catch (const Interrupted& interrupt) {
+    std::raise(interrupt.signal());  // which tells a script that started this to stop too
+    return fail(Exit::failed, interrupt.what());
   } catch (const InputError& error) {
     return fail(Exit::bad_input, error.what());
   } catch (const std::bad_alloc&) {
@@ -64,12 +113,15 @@ int dispatch(const Command& program, int argc, char** argv) {
   app.set_version_flag("--version", program.name + " " + WAVESCALE_VERSION);
   const Command* chosen = &program;
   declare(app, program, chosen);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return static_cast<int>(app.exit(error) == 0 ? Exit::done : Exit::bad_input);
-  }
-  return static_cast<int>(guarded(chosen->run));
+  return static_cast<int>(guarded([&] {
+    check_subcommand(program, std::span(argv, static_cast<std::size_t>(argc)).subspan(1));
+    try {
+      app.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      return app.exit(error) == 0 ? Exit::done : Exit::bad_input;
+    }
+    return chosen->run();
+  }));
 }
 
 }  // namespace wavescale::cli

@@ -5,6 +5,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -12,19 +13,33 @@ namespace wavescale::cli {
 
 enum class Exit : std::uint8_t { done = 0, failed = 1, bad_input = 2, unmet_expectation = 3 };
 
+/// A flag that may have a value.
+struct Switch {
+  bool given = false;
+  std::string value;
+};
+
 struct Option {
-  /// "--name" for an option; a bare "NAME" for a positional argument, which is required.
+  /// "--name" for an option; a bare "NAME" for a positional argument, which is required unless its target is
+  /// optional.
   std::string name;
-  std::variant<bool*, std::string*, std::optional<std::string>*, std::optional<double>*,
+  std::variant<bool*, Switch*, std::string*, std::optional<std::string>*, std::optional<double>*,
                std::optional<std::int64_t>*, std::vector<std::string>*>
       target;
   std::string help;
   bool required = false;
 };
 
+Option json_option(bool& target);
+
+/// Throws InputError for a value outside these ends.
+void check_range(std::string_view option, std::optional<std::int64_t> value, std::int64_t least,
+                 std::int64_t most);
+
 struct Command {
   std::string name;
   std::string summary;
+  /// A command that only has subcommands shows that of its first.
   std::string example;
   /// Their targets are kept alive by `run`.
   std::vector<Option> options;

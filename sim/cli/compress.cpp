@@ -5,6 +5,8 @@
 #include <wavescale/base/error.hpp>
 #include <wavescale/cli/archive_common.hpp>
 #include <wavescale/cli/commands.hpp>
+#include <wavescale/cli/isolated.hpp>
+#include <wavescale/cli/printing.hpp>
 #include <wavescale/load/compress.hpp>
 #include <wavescale/load/matrix_file.hpp>
 
@@ -65,8 +67,10 @@ Command compress_command() {
                        "Store each step's exact minimum, mean and maximum"},
                       {"--region", &arguments->region, "The region's name; by default \"compute\""},
                       arguments->threads_option(),
-                      arguments->json_option()},
-          .run = [arguments] { return compress_file(*arguments); }};
+                      json_option(arguments->json)},
+          .run = [arguments] {
+            return isolated([&] { return compress_file(*arguments); }, {arguments->output});
+          }};
 }
 
 }  // namespace wavescale::cli

@@ -5,6 +5,8 @@
 #include <wavescale/base/error.hpp>
 #include <wavescale/cli/archive_common.hpp>
 #include <wavescale/cli/commands.hpp>
+#include <wavescale/cli/isolated.hpp>
+#include <wavescale/cli/printing.hpp>
 #include <wavescale/load/matrix_file.hpp>
 
 namespace wavescale::cli {
@@ -22,9 +24,7 @@ struct DecompressArguments : ArchiveOptions {
 Exit decompress_file(const DecompressArguments& arguments) {
   const unsigned threads = arguments.thread_count();
   const std::int64_t level = arguments.level.value_or(0);
-  if (level < 0 || level > max_level) {
-    throw InputError("--level: {} is not between 0 and {}", level, max_level);
-  }
+  check_range("--level", level, 0, max_level);
   refuse_overwriting(arguments.input, arguments.output);
   const Archive archive = Archive::open(arguments.input);
   const std::size_t region = choose_region(archive, arguments.region);
@@ -55,15 +55,18 @@ Command decompress_command() {
   return {.name = "decompress",
           .summary = "Decode a region of a load archive, or a window or an overview of it",
           .example = "wavescale decompress load.wsl corner.csv --ranks 0:64 --steps 100:200",
-          .options = {{"IN", &arguments->input, "The archive: .wsl"},
+          .options = {{"IN", &arguments->input, "The archive: .wsl, or a folder with load.wsl"},
                       {"OUT", &arguments->output, "The matrix to write: .npy or .csv"},
                       {"--region", &arguments->region, "Which region, if there are several"},
                       {"--ranks", &arguments->ranks, "A:B, from rank A up to but not including B"},
                       {"--steps", &arguments->steps, "A:B, from step A up to but not including B"},
                       {"--level", &arguments->level, "K, to average over boxes of 2^K ranks by 2^K steps"},
                       arguments->threads_option(),
-                      arguments->json_option()},
-          .run = [arguments] { return decompress_file(*arguments); }};
+                      json_option(arguments->json)},
+          .run = [arguments] {
+            arguments->input = archive_at(arguments->input);
+            return isolated([&] { return decompress_file(*arguments); }, {arguments->output});
+          }};
 }
 
 }  // namespace wavescale::cli

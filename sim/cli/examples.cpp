@@ -39,7 +39,7 @@ Command examples_command() {
   return {.name = "examples",
           .summary = "List the example configs, and say where they are",
           .example = "wavescale examples",
-          .options = {{"--json", json.get(), "Print JSON instead of text"}},
+          .options = {json_option(*json)},
           .run = [json] { return list_examples(*json); }};
 }
 

@@ -9,13 +9,12 @@
 #include <wavescale/base/units.hpp>
 #include <wavescale/cli/archive_common.hpp>
 #include <wavescale/cli/commands.hpp>
+#include <wavescale/cli/printing.hpp>
 #include <wavescale/cli/trace_info.hpp>
 #include <wavescale/load/format.hpp>
 
 namespace wavescale::cli {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 struct InfoArguments : ArchiveOptions {
   std::string file;
@@ -100,10 +99,13 @@ Command info_command() {
       .name = "info",
       .summary = "Show what an archive or a trace holds, without decoding it",
       .example = "wavescale info load.wsl --json",
-      .options = {{"FILE", &arguments->file, "The archive or trace: .wsl or .wst"},
+      .options = {{"FILE", &arguments->file, "The archive or trace: .wsl or .wst, or a folder with load.wsl"},
                   {"--matrix", &arguments->matrix, "A CSV file to write a trace's communication matrix to"},
-                  arguments->json_option()},
-      .run = [arguments] { return show_info(*arguments); }};
+                  json_option(arguments->json)},
+      .run = [arguments] {
+        arguments->file = archive_at(arguments->file);
+        return show_info(*arguments);
+      }};
 }
 
 }  // namespace wavescale::cli

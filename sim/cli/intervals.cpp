@@ -1,12 +1,13 @@
 #include <algorithm>
 
-#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <wavescale/base/text.hpp>
 #include <wavescale/cli/commands.hpp>
+#include <wavescale/cli/installation.hpp>
 #include <wavescale/cli/isolated.hpp>
-#include <wavescale/cli/replay_arguments.hpp>
+#include <wavescale/cli/network.hpp>
+#include <wavescale/cli/printing.hpp>
 #include <wavescale/engine/smpi/smpi.hpp>
 #include <wavescale/events/events.hpp>
 #include <wavescale/events/values.hpp>
@@ -22,8 +23,8 @@ using intervals::Collector;
 using intervals::Selection;
 
 struct Arguments : ReplayArguments {
-  std::string source;
-  bool values = false;
+  std::optional<std::string> named;
+  Switch values;
   bool discrete = false;
   std::optional<std::string> column;
   std::vector<std::string> changes;
@@ -36,7 +37,12 @@ struct Arguments : ReplayArguments {
   std::optional<std::string> out;
   bool json = false;
 
-  bool is_config() const { return !values && lower_case(fs::path(source).extension().string()) == ".json"; }
+  std::string source() const { return named.value_or(values.value); }
+  /// A bare word that names no file may name an example.
+  bool is_config() const {
+    const std::string extension = lower_case(fs::path(source()).extension().string());
+    return !values.given && (extension == ".json" || (extension.empty() && !fs::exists(source())));
+  }
   bool tunes_replay() const {
     return engine || routing || placement || no_contention || algorithms || !collectives.empty() ||
            core_speed || compute_scale || derived_type_bytes;
@@ -58,20 +64,21 @@ void refuse_if(bool wrong, std::string_view reason) {
 }
 
 void check(const Arguments& given) {
+  refuse_if(given.named.has_value() != given.values.value.empty(),
+            "give one source: a trace, a config, or --values FILE");
   const bool replays = given.names_network() || given.tunes_replay();
-  refuse_if(!given.values && (given.discrete || given.column), "--discrete and --column need --values");
-  refuse_if(given.values && (replays || given.calls || given.rank),
+  refuse_if(!given.values.given && (given.discrete || given.column), "--discrete and --column need --values");
+  refuse_if(given.values.given && (replays || given.calls || given.rank),
             "--values has no ranks, calls or network");
   refuse_if(given.discrete && given.resolution,
             "--discrete numbers are whole ticks already; leave out --resolution");
   refuse_if(!given.is_config() && !given.changes.empty(), "--set needs a run's config, a .json file");
   refuse_if(given.is_config() && replays, "change a config with --set, as in --set platform=bgq");
   refuse_if(given.tunes_replay() && !given.names_network(), "a replay needs --platform or --loggp");
-  refuse_if(given.replicates.value_or(0) < 0 || given.replicates.value_or(0) > 1'000'000 ||
-                (given.replicates > 0 && given.replicates < 20),
-            "--bootstrap must be 0, or from 20 to 1000000");
-  refuse_if(given.sample && (*given.sample < 100 || *given.sample > 1'000'000'000),
-            "--sample must be from 100 to 1000000000");
+  if (given.replicates != 0) {
+    check_range("--bootstrap", given.replicates, 20, 1'000'000);
+  }
+  check_range("--sample", given.sample, 100, 1'000'000'000);
 }
 
 std::optional<intervals::Kind> kind_named(const std::string& word) {
@@ -101,45 +108,73 @@ Selection selection_of(const Arguments& given, Selection usual) {
 }
 
 Collected from_values(const Arguments& given) {
-  const intervals::Values values = intervals::read_values(given.source, given.column, given.support());
-  Collected result{
-      {1, selection_of(given, {.sample = values.numbers.size()})},
-      {{"source", "values"}, {"name", fs::path(given.source).filename().string()}, {"notes", values.notes}}};
+  const intervals::Values values = intervals::read_values(given.source(), given.column, given.support());
+  Collected result{{1, selection_of(given, {.sample = values.numbers.size()})},
+                   {{"source", "values"},
+                    {"name", fs::path(given.source()).filename().string()},
+                    {"notes", values.notes}}};
   for (const double value : values.numbers) {
     result.collector.add_interval(value);
   }
   return result;
 }
 
-Collected from_trace(const Arguments& given) {
-  std::optional<Network> network;
-  if (given.names_network()) {
-    network.emplace(given);
-  }
-  const trace::Trace trace = traces::read_any_trace(given.source);
-  const Selection usual = network ? Selection{.resolution = intervals::simulator_tick_s}
-                                  : Selection{.resolution = intervals::trace_tick_s, .spread = true};
-  Collected result{{trace.ranks(), selection_of(given, usual)},
-                   {{"source", network ? "replay" : "trace"},
-                    {"name", fs::path(given.source).filename().string()},
-                    {"ranks", trace.ranks()},
-                    {"time_error", trace.header.time_error()},
-                    {"notes", Json::array()}}};
-  if (!network) {
-    intervals::collect_recorded(trace, result.collector);
-    return result;
-  }
-  replay::Replay replay(trace, network->settings());
-  network->run(replay,
-               [&](Comm& comm) { return intervals::collect_replayed(comm, replay, result.collector); });
-  result.source.update(network->describe());
-  result.source["platform"] = given.loggp ? "LogGOPS" : fs::path(given.platform).stem().string();
+Json describe_trace(const Arguments& given, std::string_view kind, int ranks, double time_error) {
+  return {{"source", kind},
+          {"name", fs::path(given.source()).filename().string()},
+          {"ranks", ranks},
+          {"time_error", time_error},
+          {"notes", Json::array()}};
+}
+
+Collected from_recording(const Arguments& given) {
+  const trace::Trace trace = traces::read_any_trace(given.source());
+  Collected result{
+      {trace.ranks(), selection_of(given, {.resolution = intervals::trace_tick_s, .spread = true})},
+      describe_trace(given, "trace", trace.ranks(), trace.header.time_error())};
+  intervals::collect_recorded(trace, result.collector);
+  return result;
+}
+
+Collected before_replay(const Arguments& given, int ranks, double time_error) {
+  return {{ranks, selection_of(given, {.resolution = intervals::simulator_tick_s})},
+          describe_trace(given, "replay", ranks, time_error)};
+}
+
+Collected from_schedule(const Arguments& given, const goal::Schedule& schedule, Network& network) {
+  Collected result = before_replay(given, static_cast<int>(schedule.ranks.size()), 0);
+  network.run(schedule,
+              [&](Comm& comm) { return intervals::collect_scheduled(comm, schedule, result.collector); });
+  result.source["notes"].push_back(
+      "a schedule has only sends and receives, which count from when their prerequisites are met");
+  return result;
+}
+
+Collected from_replay(const Arguments& given, Network& network) {
+  const trace::Trace trace = traces::read_any_trace(given.source());
+  Collected result = before_replay(given, trace.ranks(), trace.header.time_error());
+  replay::Replay replay(trace, network.settings());
+  network.run(replay,
+              [&](Comm& comm) { return intervals::collect_replayed(comm, replay, result.collector); });
   result.source["notes"] = replay.notes();
   return result;
 }
 
+Collected from_trace(const Arguments& given) {
+  const std::optional<goal::Schedule> schedule = given.read_if_goal(given.source());
+  if (!given.names_network()) {
+    refuse_if(schedule.has_value(), "a GOAL schedule has no clock; replay it with --platform or --loggp");
+    return from_recording(given);
+  }
+  Network network(given);
+  Collected result = schedule ? from_schedule(given, *schedule, network) : from_replay(given, network);
+  result.source.update(network.describe());
+  result.source["platform"] = given.loggp ? "LogGOPS" : fs::path(given.platform).stem().string();
+  return result;
+}
+
 Collected from_config(const Arguments& given) {
-  const RunConfig config = load_run_config(given.source, given.changes, {read_simgrid_xml});
+  const RunConfig config = load_run_config(find_config(given.source()), given.changes, {read_simgrid_xml});
   const Plan plan = plan_run(config);
   check_memory(plan);
   const int ranks = config.workload->ranks();
@@ -157,7 +192,7 @@ Collected from_config(const Arguments& given) {
 }
 
 Collected collect(const Arguments& given) {
-  if (given.values) {
+  if (given.values.given) {
     return from_values(given);
   }
   return given.is_config() ? from_config(given) : from_trace(given);
@@ -165,6 +200,11 @@ Collected collect(const Arguments& given) {
 
 Exit analyse(const Arguments& given) {
   check(given);
+  std::optional<StagedFolder> staged;
+  if (given.out) {
+    refuse_other_result(*given.out, intervals_name);
+    staged.emplace(*given.out);
+  }
   const auto [collector, source] = collect(given);
   intervals::Request request{given.support()};
   if (given.replicates) {
@@ -172,14 +212,16 @@ Exit analyse(const Arguments& given) {
   }
   const Json summary = intervals::summarise(collector, request, source);
   const report::Page page = report::page_of_intervals(summary);
-  if (given.out) {
-    intervals::write_summary(summary, collector, *given.out);
-    report::write_page(page, fs::path(*given.out) / report_name);
+  if (staged) {
+    intervals::write_summary(summary, collector, staged->path());
+    report::write_page(page, *staged / report_name);
+    const bool is_rerun = fs::exists(staged->out() / intervals_name);
+    staged->publish(intervals_name, is_rerun ? std::vector<fs::path>{"ranks.csv"} : std::vector<fs::path>());
   }
   if (given.json) {
-    fmt::print("{}", to_text(summary));
+    print_json(summary);
   } else {
-    fmt::print("{}\n\n{}\n\n", page.headline, fmt::join(page.finding, "\n"));
+    print_finding(page);
     for (const report::Tile& tile : page.tiles) {
       fmt::print("  {:<12} {:<14} {}\n", lower_case(tile.label), tile.value, tile.detail);
     }
@@ -187,8 +229,7 @@ Exit analyse(const Arguments& given) {
                                              *given.out)
                                : "");
   }
-  std::fflush(stdout);
-  print_notes(summary["notes"].get<std::vector<std::string>>());
+  print_notes(summary["notes"]);
   return Exit::done;
 }
 
@@ -197,8 +238,9 @@ Exit analyse(const Arguments& given) {
 Command intervals_command() {
   const auto given = std::make_shared<Arguments>();
   std::vector<Option> options{
-      {"SOURCE", &given->source, "A trace, a run's .json config, or with --values a column of numbers"},
-      {"--values", &given->values, "SOURCE holds the intervals themselves, as text or .npy"},
+      {"SOURCE", &given->named, "A trace, a GOAL schedule, or a run's .json config"},
+      {"--values", &given->values,
+       "In place of those, a column of the intervals themselves, as text or .npy"},
       {"--discrete", &given->discrete, "They are whole numbers, and get a discrete power law"},
       {"--column", &given->column, "Which of several columns, by its name or its number from 1"},
       {"--set", &given->changes, "Change a key of the config, as in routing=adaptive; may be repeated"},
@@ -210,13 +252,13 @@ Command intervals_command() {
       {"--sample", &given->sample, "The most intervals to fit; by default a million, or all --values"},
       {"--seed", &given->seed, "Of the sample and the bootstrap; 1 by default"},
       {"--out", &given->out, "A folder for intervals.json, summary.csv, ranks.csv and report.html"},
-      {"--json", &given->json, "Print only JSON"}};
+      json_option(given->json)};
   std::ranges::copy(given->options(), std::back_inserter(options));
   return {.name = "intervals",
           .summary = "Find when messages come: power laws, burstiness, memory, periodicity and dispersion",
-          .example = "wavescale intervals configs/samples/lammps-slab.wst --platform bgq --out out/intervals",
+          .example = "wavescale intervals stencil-cluster --set ranks=64 --out out/intervals",
           .options = options,
-          .run = [given] { return isolated([&] { return analyse(*given); }); }};
+          .run = [given] { return isolated([&] { return analyse(*given); }, {given->out.value_or("")}); }};
 }
 
 }  // namespace wavescale::cli

@@ -1,6 +1,7 @@
 // wavescale-mpi: one run on real MPI. Rank 0 checks the arguments first, so that a mistake is reported once.
+#include <climits>
+
 #include <nlohmann/json.hpp>
-#include <unistd.h>
 
 #include <wavescale/cli/run_arguments.hpp>
 #include <wavescale/comm/mpi_comm.hpp>
@@ -9,12 +10,11 @@
 namespace wavescale::cli {
 namespace {
 
-constexpr int nobody = 0;
-
-/// Rank 0's process id, which names the folder that all write in; or `nobody`, to give up.
-int share_owner(int owner) {
-  MPI_Bcast(&owner, 1, MPI_INT, 0, MPI_COMM_WORLD);
-  return owner;
+/// Rank 0 names the folder that all write in, or none to give up.
+std::string share_folder(std::string folder = "") {
+  folder.resize(PATH_MAX);
+  MPI_Bcast(folder.data(), PATH_MAX, MPI_CHAR, 0, MPI_COMM_WORLD);
+  return folder.substr(0, folder.find('\0'));
 }
 
 std::string mpi_version() {
@@ -61,26 +61,23 @@ Collected run_and_collect(MpiComm& comm, const RunConfig& config, const std::fil
 
 int run_launched(int argc, char** argv) {
   MpiComm comm(MPI_COMM_WORLD);
-  int owner = comm.rank() == 0 ? nobody : share_owner(nobody);
-  if (comm.rank() != 0 && owner == nobody) {
+  std::string folder = comm.rank() == 0 ? "" : share_folder();
+  if (comm.rank() != 0 && folder.empty()) {
     return 0;
   }
   bool others_wait = comm.rank() != 0;
   RunArguments arguments;
   const auto run = [&] {
-    const RunConfig config =
-        load_run_config(arguments.config, arguments.changes, {.launched_ranks = comm.size()});
+    const RunConfig config = arguments.load({.launched_ranks = comm.size()});
     const Plan plan = plan_run(config, Engine::mpi);
-    std::optional<RunFolder> folder;
+    std::optional<StagedFolder> staged;
     if (comm.rank() == 0) {
       check_memory(plan);
-      folder.emplace(arguments.out, getpid());
-      owner = share_owner(getpid());
+      folder = share_folder(staged.emplace(arguments.out).path());
       others_wait = true;
     }
     Progress progress;
-    const Collected all =
-        run_and_collect(comm, config, RunFolder::staging_of(arguments.out, owner), progress);
+    const Collected all = run_and_collect(comm, config, folder, progress);
     others_wait = false;
     const Provenance provenance{
         &config,
@@ -88,21 +85,24 @@ int run_launched(int argc, char** argv) {
         nullptr,
         {"mpi", mpi_version()},
         {"the times are measured on real MPI, and the files were not flushed to disk"}};
-    return folder ? arguments.report(
-                        folder->conclude(all.loads, all.times, all.messages, provenance, progress), config)
-                  : Exit::done;
+    return staged
+               ? arguments.finish(
+                     *staged, conclude_run(folder, all.loads, all.times, all.messages, provenance, progress),
+                     config)
+               : Exit::done;
   };
-  const int status = dispatch({.name = "wavescale-mpi",
-                               .summary = "Make one run on real MPI",
-                               .example = "mpirun -n 8 wavescale-mpi run.json --out out --set ranks=8",
-                               .options = arguments.options(),
-                               .run = run},
-                              argc, argv);
+  const int status =
+      dispatch({.name = "wavescale-mpi",
+                .summary = "Make one run on real MPI",
+                .example = "mpirun -n 2 wavescale-mpi hotspot-cluster --out out --set ranks=2 --set steps=16",
+                .options = arguments.run_options(),
+                .run = run},
+               argc, argv);
   if (others_wait) {
     MPI_Abort(MPI_COMM_WORLD, status);
   }
-  if (owner == nobody) {
-    share_owner(nobody);
+  if (folder.empty()) {
+    share_folder();
   }
   return status;
 }

@@ -1,8 +1,10 @@
 #include <nlohmann/json.hpp>
 
+#include <wavescale/base/memory.hpp>
 #include <wavescale/cli/commands.hpp>
 #include <wavescale/cli/isolated.hpp>
 #include <wavescale/cli/machine_arguments.hpp>
+#include <wavescale/cli/printing.hpp>
 #include <wavescale/engine/smpi/export.hpp>
 #include <wavescale/platform/graph_figures.hpp>
 
@@ -10,6 +12,8 @@ namespace wavescale::cli {
 namespace {
 
 constexpr LinkId most_measured_links = 1U << 25U;
+/// Its place, and its line of the hostfile as that grows.
+constexpr double exported_rank_bytes = 32;
 
 struct Arguments : MachineArguments {
   std::optional<std::int64_t> ranks;
@@ -27,7 +31,7 @@ Exit list(const Arguments& arguments) {
     }
   }
   if (arguments.json) {
-    fmt::print("{}", to_text({{"platforms", platforms}}));
+    print_json({{"platforms", platforms}});
   }
   return Exit::done;
 }
@@ -84,9 +88,9 @@ Exit show(const Arguments& arguments) {
   const bool measurable = topology.has_graph() && topology.link_ids() <= most_measured_links;
   const auto figures = measurable ? std::make_unique<GraphFigures>(measure_graph(topology)) : nullptr;
   if (!measurable) {
-    fmt::print(
-        stderr, "note: no distances or bisection, since {}\n",
-        topology.has_graph() ? "the links are too many" : "a SimGrid file does not say where links end");
+    print_notes({fmt::format(
+        "no distances or bisection, since {}",
+        topology.has_graph() ? "the links are too many" : "a SimGrid file does not say where links end")});
   }
   if (!arguments.json) {
     print_machine(machine, figures.get());
@@ -105,14 +109,15 @@ Exit show(const Arguments& arguments) {
                  {"bisection_exact", figures->bisection_exact}});
   }
   json["platform"] = *platform.resolved;
-  fmt::print("{}", to_text(json));
+  print_json(json);
   return Exit::done;
 }
 
 Exit export_files(const Arguments& arguments) {
+  check_range("--ranks", arguments.ranks, 1, max_ranks);
+  require_memory(exported_rank_bytes * static_cast<double>(arguments.ranks.value()), "--ranks: this export");
   if (!export_to_simgrid(arguments.place(arguments.read(), arguments.ranks.value()), arguments.out)) {
-    fmt::print(stderr,
-               "note: the routes are too many to list, so SimGrid will take shortest ones of its own\n");
+    print_notes({"the routes are too many to list, so SimGrid will take shortest ones of its own"});
   }
   fmt::print("smpirun $(cat {}) PROGRAM\n", (std::filesystem::path(arguments.out) / "smpirun.args").string());
   return Exit::done;
@@ -126,7 +131,7 @@ Command platform_command() {
     return [arguments, job] { return isolated([&] { return job(*arguments); }); };
   };
   const Option name{"NAME", &arguments->platform, platform_help};
-  const Option json{"--json", &arguments->json, "Print only JSON"};
+  const Option json = json_option(arguments->json);
   return {
       .name = "platform",
       .summary = "List, describe and export machine models",
@@ -150,7 +155,11 @@ Command platform_command() {
                        {"--ranks", &arguments->ranks, "How many ranks will run", true},
                        {"--out", &arguments->out, "The folder for the three files", true},
                        arguments->placement_option()},
-           .run = in_child(export_files)}}};
+           .run = [arguments] {
+             const std::filesystem::path out = arguments->out;
+             return isolated([&] { return export_files(*arguments); },
+                             {out / "platform.xml", out / "hostfile", out / "smpirun.args"});
+           }}}};
 }
 
 }  // namespace wavescale::cli

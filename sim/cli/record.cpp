@@ -71,6 +71,7 @@ Exit record(RecordArguments& arguments) {
     }
   }
   const fs::path out = probe::parse_options(probe::options_in_environment(), &probe::OptionInfo::flag).out;
+  probe::refuse_folder_of_run(out);
   setenv("WAVESCALE_OUT", fs::absolute(out).c_str(), 1);  // a script may change its folder
 
   const fs::path program = find_program(arguments.command.front());

@@ -1,14 +1,11 @@
 #include <nlohmann/json.hpp>
 
-#include <wavescale/base/files.hpp>
-#include <wavescale/base/text.hpp>
 #include <wavescale/cli/commands.hpp>
 #include <wavescale/cli/isolated.hpp>
-#include <wavescale/cli/replay_arguments.hpp>
-#include <wavescale/cli/run_arguments.hpp>
+#include <wavescale/cli/network.hpp>
+#include <wavescale/cli/printing.hpp>
 #include <wavescale/study/efficiency.hpp>
 #include <wavescale/traces/source.hpp>
-#include <wavescale/workloads/goal/schedule.hpp>
 
 namespace wavescale::cli {
 namespace {
@@ -29,45 +26,9 @@ struct Outcome {
   Json more = Json::object();
 };
 
-/// By its name, or else by its first word.
-bool is_goal(const std::filesystem::path& file) {
-  if (lower_case(file.extension().string()) == ".goal") {
-    return true;
-  }
-  if (std::filesystem::is_directory(file)) {
-    return false;
-  }
-  const File in = File::for_reading(file);
-  std::string start(std::min<std::uint64_t>(in.size(), 1024), '\0');
-  in.read_at(0, std::as_writable_bytes(std::span(start)));
-  return lower_case(start).find("num_ranks ") != std::string::npos;
-}
-
-std::vector<Exchange> traffic_of(const goal::Schedule& schedule) {
-  std::vector<Exchange> traffic;
-  for (int rank = 0; const std::vector<goal::Operation>& operations : schedule.ranks) {
-    for (const goal::Operation& operation : operations) {
-      if (operation.kind == Action::Kind::send) {
-        traffic.push_back({rank, operation.peer, static_cast<double>(operation.amount + envelope_bytes)});
-      }
-    }
-    ++rank;
-  }
-  return traffic;
-}
-
-Outcome replay_goal(const Arguments& arguments, Network& network) {
-  if (arguments.algorithms || !arguments.collectives.empty() || arguments.compute_scale ||
-      arguments.core_speed || arguments.derived_type_bytes) {
-    throw InputError(
-        "a GOAL schedule is replayed as it stands: it has no collectives, flops or datatypes, and its times "
-        "are not scaled");
-  }
-  const goal::Schedule schedule = goal::parse(read_text(arguments.trace), arguments.trace);
+Outcome replay_goal(const goal::Schedule& schedule, Network& network) {
   const RankProgram program = [&](Comm& comm) { return goal::execute(comm, schedule); };
-  const auto ranks = static_cast<int>(schedule.ranks.size());
-  Outcome outcome{network.run(
-      ranks, static_cast<double>(schedule.messages), [&] { return traffic_of(schedule); }, program)};
+  Outcome outcome{network.run(schedule, program)};
   for (const std::vector<goal::Operation>& operations : schedule.ranks) {
     double& useful = outcome.useful_s.emplace_back();
     for (const goal::Operation& operation : operations) {
@@ -107,8 +68,8 @@ void print_summary(const Json& result, const Simulated& simulated) {
 
 Exit replay_file(const Arguments& arguments) {
   Network network(arguments);
-  const Outcome outcome =
-      is_goal(arguments.trace) ? replay_goal(arguments, network) : replay_trace(arguments, network);
+  const std::optional<goal::Schedule> schedule = arguments.read_if_goal(arguments.trace);
+  const Outcome outcome = schedule ? replay_goal(*schedule, network) : replay_trace(arguments, network);
   const std::vector<double>& finish_s = outcome.simulated.finish_s;
   const double makespan = std::ranges::max(finish_s);
   Json result = network.describe();
@@ -122,7 +83,7 @@ Exit replay_file(const Arguments& arguments) {
     result["finish_s"] = finish_s;
   }
   if (arguments.json) {
-    fmt::print("{}", to_text(result));
+    print_json(result);
   } else {
     print_summary(result, outcome.simulated);
   }
@@ -139,7 +100,7 @@ Command replay_command() {
   std::vector<Option> options = arguments->options();
   options.insert(options.begin(),
                  {"TRACE", &arguments->trace, "A .wst, the index of a SimGrid trace, an .otf2 or a .goal"});
-  options.push_back({"--json", &arguments->json, "Print only JSON"});
+  options.push_back(json_option(arguments->json));
   return {.name = "replay",
           .summary = "Replay a trace on a platform, or on a LogGOPS network",
           .example = "wavescale replay run1/trace.wst --platform bgq",

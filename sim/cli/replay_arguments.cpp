@@ -1,17 +1,19 @@
 #include <nlohmann/json.hpp>
 
+#include <wavescale/base/files.hpp>
 #include <wavescale/base/text.hpp>
+#include <wavescale/cli/or_null.hpp>
 #include <wavescale/cli/replay_arguments.hpp>
-#include <wavescale/study/efficiency.hpp>
-#include <wavescale/study/simulate.hpp>
-#include <wavescale/study/traffic.hpp>
+#include <wavescale/workloads/workload.hpp>
 
 namespace wavescale::cli {
 namespace {
 
-template <typename Value>
-Json or_null(const std::optional<Value>& value) {
-  return value ? Json(*value) : Json();
+/// By its name, or else by its first word.
+bool is_goal(const std::filesystem::path& file) {
+  return lower_case(file.extension().string()) == ".goal" ||
+         (!std::filesystem::is_directory(file) &&
+          lower_case(read_start(file, 1024)).find("num_ranks ") != std::string::npos);
 }
 
 }  // namespace
@@ -54,69 +56,16 @@ replay::Settings ReplayArguments::settings(double usual_core_speed) const {
   return settings;
 }
 
-Network::Network(const ReplayArguments& arguments)
-    : arguments_(arguments),
-      request_(read_engine_request(Options({{"engine", or_null(arguments.engine)},
-                                            {"contention", !arguments.no_contention},
-                                            {"routing", or_null(arguments.routing)}},
-                                           "", ""))) {
-  if (arguments.platform.empty() == !arguments.loggp) {
-    throw InputError("give either --platform or --loggp");
+std::optional<goal::Schedule> ReplayArguments::read_if_goal(const std::filesystem::path& file) const {
+  if (!is_goal(file)) {
+    return std::nullopt;
   }
-  if (!arguments.loggp) {
-    platform_ = arguments.read();
-    return;
-  }
-  if (request_.engine.value_or(Engine::loggp) != Engine::loggp || arguments.routing || arguments.placement) {
+  if (algorithms || !collectives.empty() || compute_scale || core_speed || derived_type_bytes) {
     throw InputError(
-        "--loggp is a network without links, on the engine loggp; --engine, --routing and --placement "
-        "need --platform");
+        "a GOAL schedule is replayed as it stands: it has no collectives, flops or datatypes, and its times "
+        "are not scaled");
   }
-  loggops_ = parse_loggops(*arguments.loggp);
-}
-
-replay::Settings Network::settings() const {
-  return platform_ ? arguments_.settings(platform_->node.core_speed) : arguments_.settings();
-}
-
-Simulated Network::run(int ranks, double messages, const std::function<std::vector<Exchange>()>& traffic,
-                       const RankProgram& program) {
-  if (!platform_) {
-    return simulate_loggops(loggops_, ranks, program);
-  }
-  const Machine machine = arguments_.place(*platform_, ranks, traffic);
-  choice_ = choose_engine(request_, ranks, messages, machine.topology().link_ids());
-  return simulate(machine, choice_, program);
-}
-
-Simulated Network::run(const replay::Replay& replay, const RankProgram& program) {
-  try {
-    return run(
-        replay.trace().ranks(), replay.messages(), [&] { return traffic_of(replay.trace()); }, program);
-  } catch (const Deadlock&) {
-    throw Deadlock("{}", replay.explain_deadlock());
-  }
-}
-
-double Network::ideal_s(std::span<const double> useful_s, const RankProgram& program) const {
-  const std::uint64_t eager_limit = platform_ ? platform_->mpi.eager_limit : loggops_.eager_limit;
-  return std::ranges::max(useful_s) > 0
-             ? time_on_ideal_network(eager_limit, static_cast<int>(useful_s.size()), program)
-             : 0;
-}
-
-Json Network::describe() const {
-  Json json{{"engine", name_of(choice_.engine)}};
-  if (platform_) {
-    json["network"] = network_json(choice_);
-  }
-  return json;
-}
-
-void print_notes(const std::vector<std::string>& notes) {
-  for (const std::string& note : notes) {
-    fmt::print(stderr, "note: {}\n", note);
-  }
+  return goal::parse(read_text(file), file.string());
 }
 
 }  // namespace wavescale::cli

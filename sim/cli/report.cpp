@@ -1,13 +1,16 @@
 #include <memory>
 
-#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <wavescale/base/error.hpp>
 #include <wavescale/base/text.hpp>
 #include <wavescale/cli/archive_common.hpp>
 #include <wavescale/cli/commands.hpp>
+#include <wavescale/cli/isolated.hpp>
+#include <wavescale/cli/or_null.hpp>
+#include <wavescale/cli/printing.hpp>
 #include <wavescale/report/report.hpp>
+#include <wavescale/study/staged_folder.hpp>
 
 namespace wavescale::cli {
 namespace {
@@ -18,11 +21,6 @@ struct ReportArguments : ArchiveOptions {
   std::optional<std::string> figures;
   std::vector<std::string> regions;
 };
-
-template <typename Value>
-Json or_null(const std::optional<Value>& value) {
-  return value ? Json(*value) : Json();
-}
 
 Json chart_json(const report::Chart& chart) {
   Json fits = Json::array();
@@ -61,6 +59,22 @@ Json report_json(const Report& made, const std::string& page, const std::vector<
   return json;
 }
 
+/// Returns the figures' files. They wait for the page, so that a failure leaves the earlier ones with theirs.
+std::vector<std::string> write_files(const report::Page& page, const ReportArguments& arguments) {
+  if (!arguments.figures) {
+    report::write_page(page, arguments.out);
+    return {};
+  }
+  const StagedFolder staged(*arguments.figures);
+  std::vector<std::string> figures;
+  for (const std::filesystem::path& figure : report::write_figures(page, staged.path())) {
+    figures.push_back(staged.out() / figure.filename());
+  }
+  report::write_page(page, arguments.out);
+  staged.publish("");
+  return figures;
+}
+
 Exit report_on(const ReportArguments& arguments) {
   // This also keeps a slip from replacing the archive or a result with the page.
   const std::string extension = lower_case(std::filesystem::path(arguments.out).extension().string());
@@ -69,20 +83,16 @@ Exit report_on(const ReportArguments& arguments) {
   }
   refuse_overwriting(arguments.source, arguments.out);
   const Report made = make_report(arguments.source, {arguments.regions, arguments.thread_count()});
-  report::write_page(made.page, arguments.out);
-  std::vector<std::string> figures;
-  if (arguments.figures) {
-    std::ranges::copy(report::write_figures(made.page, *arguments.figures), std::back_inserter(figures));
-  }
+  const std::vector<std::string> figures = write_files(made.page, arguments);
   if (arguments.json) {
     print_json(report_json(made, arguments.out, figures));
     return Exit::done;
   }
-  fmt::print(
-      "{}\n\n{}\n\nWrote {}{}\n", made.page.headline, fmt::join(made.page.finding, "\n"), arguments.out,
-      arguments.figures
-          ? fmt::format(", and {} in {}", report::counted(figures.size(), "figure"), *arguments.figures)
-          : "");
+  print_finding(made.page);
+  fmt::print("Wrote {}{}\n", arguments.out,
+             arguments.figures ? fmt::format(", and {} in {}", report::counted(figures.size(), "figure"),
+                                             *arguments.figures)
+                               : "");
   return Exit::done;
 }
 
@@ -90,19 +100,20 @@ Exit report_on(const ReportArguments& arguments) {
 
 Command report_command() {
   const auto arguments = std::make_shared<ReportArguments>();
-  return {.name = "report",
-          .summary = "Turn a run, a recording, a sweep or an archive into one HTML page",
-          .example = "wavescale report out/amr --out amr.html",
-          .options = {{"SOURCE", &arguments->source,
-                       "The folder of a run, a recording or a sweep, or a .wsl file"},
-                      {"--out", &arguments->out, "The page: .html", true},
-                      {"--figures", &arguments->figures,
-                       "Also write a sweep's charts, or a run's costs, as SVG in this folder"},
-                      {"--region", &arguments->regions,
-                       "Draw this region, beside the one that loses most; may be repeated"},
-                      arguments->threads_option(),
-                      arguments->json_option()},
-          .run = [arguments] { return report_on(*arguments); }};
+  return {
+      .name = "report",
+      .summary = "Turn a run, a recording, a study or an archive into one HTML page",
+      .example = "wavescale report out/amr --out amr.html",
+      .options = {{"SOURCE", &arguments->source,
+                   "A folder that run, record, sweep, sensitivity, tune or intervals wrote, or a .wsl file"},
+                  {"--out", &arguments->out, "The page: .html", true},
+                  {"--figures", &arguments->figures,
+                   "Also write a study's charts, or a run's costs, as SVG in this folder"},
+                  {"--region", &arguments->regions,
+                   "Draw this region, beside the one that loses most; may be repeated"},
+                  arguments->threads_option(),
+                  json_option(arguments->json)},
+      .run = [arguments] { return isolated([&] { return report_on(*arguments); }, {arguments->out}); }};
 }
 
 }  // namespace wavescale::cli

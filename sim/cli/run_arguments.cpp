@@ -1,118 +1,58 @@
-#include <algorithm>
-
 #include <nlohmann/json.hpp>
 
+#include <wavescale/cli/installation.hpp>
+#include <wavescale/cli/printing.hpp>
 #include <wavescale/cli/run_arguments.hpp>
+#include <wavescale/load/exact_file.hpp>
 #include <wavescale/report/report.hpp>
 #include <wavescale/study/run_folder.hpp>
 
 namespace wavescale::cli {
 namespace {
 
-std::string as_time(const Json& seconds) {
-  return format_quantity(seconds.get<double>(), Dimension::time);
-}
+namespace fs = std::filesystem;
 
-std::string as_size(const Json& bytes) {
-  return format_quantity(bytes.get<double>(), Dimension::size);
-}
-
-std::string as_count(const Json& count) {
-  return format_count(count.get<std::uint64_t>());
-}
-
-std::string as_share(double overhead) {
-  return overhead < 2 ? fmt::format("{:.3g}% of the application", 100 * overhead)
-                      : fmt::format("{:.1f} times the application", overhead);
-}
-
-void print_heading(const Json& result) {
-  fmt::print("{} on {} ranks for {} steps", result["config"]["workload"]["kind"].get<std::string>(),
-             as_count(result["ranks"]), as_count(result["steps"]));
-  if (result.contains("machine")) {
-    fmt::print(", {} ({})", result["machine"]["name"].get<std::string>(),
-               result["machine"]["shape"].get<std::string>());
-  }
-  fmt::print("\nengine {}", result["engine"].get<std::string>());
-  if (result.contains("network")) {
-    const Json& network = result["network"];
-    fmt::print(", {}", network["contention"] == true
-                           ? fmt::format("contention on, {} routing", network["routing"].get<std::string>())
-                           : "contention off");
-  }
-  fmt::print(": {} messages in {}, {}\n\n", as_count(result["messages"]), as_time(result["host"]["wall_s"]),
-             as_size(result["host"]["peak_rss_bytes"]));
-}
-
-void print_costs(const Json& result) {
-  const Json& times = result["simulated"];
-  const Json& data = result["data"];
-  const std::string share = times["overhead"].is_null() ? "" : as_share(times["overhead"].get<double>());
-  fmt::print("  application  {}\n", as_time(times["app_s"]));
-  fmt::print("  compression  {:<11} {}\n", as_time(times["compress_s"]), share);
-  fmt::print("  raw dump     {:<11} with a file for each rank; {} to one shared file\n",
-             as_time(times["raw_dump_s"]), as_time(times["raw_shared_s"]));
-  fmt::print("  archive      {:<11} {:.1f} times less than {}\n", as_size(data["compressed_bytes"]),
-             data["ratio"].get<double>(), as_size(data["raw_bytes"]));
-  fmt::print("  error        NRMSE {:.3g}, largest {:.3g} of the range\n\n",
-             result["error"]["nrmse"].get<double>(), result["error"]["max"].get<double>());
-}
-
-void print_regions(const Json& regions) {
-  std::size_t width = std::string_view("region").size();
-  for (const Json& region : regions) {
-    width = std::max(width, region["name"].get<std::string>().size());
-  }
-  fmt::print("  {:{}}  load balance  step by step      NRMSE        size\n", "region", width);
-  for (const Json& region : regions) {
-    fmt::print("  {:{}}  {:12.3f}  {:12.3f}  {:9.3g}  {:>10}\n", region["name"].get<std::string>(), width,
-               region["load_balance"].get<double>(), region["step_load_balance"].get<double>(),
-               region["nrmse"].get<double>(), as_size(region["compressed_bytes"]));
+void refuse_replacing(const fs::path& input, const fs::path& out) {
+  for (const fs::path& own : {out / archive_name, out / trace_name, out / exact_name / input.filename()}) {
+    if (std::error_code missing; fs::equivalent(input, own, missing)) {
+      throw InputError("--out: the run reads {}, which it would replace; name another folder", own.string());
+    }
   }
 }
 
 }  // namespace
 
-void print_efficiency(const Json& efficiency) {
-  if (efficiency["parallel"].is_null()) {
-    fmt::print("nothing computes, so there are no efficiencies\n");
-    return;
+std::vector<Option> RunArguments::run_options(bool offers_dry_run) {
+  return options(
+      {.config = "The run, as JSON, or the name of an example",
+       .files = "load.wsl, result.json and report.html",
+       .change = "codec.nrmse=0.01",
+       .dry_run = offers_dry_run ? "Check the config and estimate the memory, without running" : ""});
+}
+
+RunConfig RunArguments::load(const Surroundings& surroundings) const {
+  check_out(result_name);
+  const fs::path file = find_config(config);
+  RunConfig run = load_run_config(file, changes, surroundings);
+  if (const Json& workload = (*run.resolved)["workload"]; !out.empty() && workload.contains("file")) {
+    refuse_replacing(file.parent_path() / workload["file"].get<std::string>(), out);
   }
-  const auto of = [&](const char* key) { return efficiency[key].get<double>(); };
-  fmt::print("parallel efficiency {:.3f} = load balance {:.3f} x serialisation {:.3f} x transfer {:.3f}\n",
-             of("parallel"), of("load_balance"), of("serialisation"), of("transfer"));
+  return run;
 }
 
-std::vector<Option> RunArguments::options(bool out_required) {
-  return {{"CONFIG", &config, "The run, as JSON"},
-          {"--out", &out, "The folder that receives load.wsl, result.json and report.html", out_required},
-          {"--set", &changes, "Change a key of the config, as in codec.nrmse=0.01; may be repeated"},
-          {"--json", &json, "Print only JSON"}};
-}
-
-Exit RunArguments::report(const Json& result, const RunConfig& run) const {
-  write_report(out, std::filesystem::path(out) / report_name);
+Exit RunArguments::finish(const StagedFolder& staged, const Json& result, const RunConfig& run) const {
+  write_report(staged.path(), staged / report_name);
+  publish_run(staged);
   if (json) {
-    fmt::print("{}", to_text(result));
+    print_json(result);
   } else {
-    print_heading(result);
-    print_costs(result);
-    print_regions(result["regions"]);
-    if (result.contains("efficiency")) {
-      fmt::print("\n");
-      print_efficiency(result["efficiency"]);
-    }
+    print_run(result);
     fmt::print("\nWrote load.wsl, {}result.json and report.html in {}\n", run.trace ? "trace.wst, " : "",
                out);
   }
-  std::fflush(stdout);
-  for (const Json& note : result["notes"]) {
-    fmt::print(stderr, "note: {}\n", note.get<std::string>());
-  }
+  print_notes(result["notes"]);
   const std::vector<std::string> unmet = unmet_expectations(run.expectations, result);
-  for (const std::string& sentence : unmet) {
-    fmt::print(stderr, "expectation not met: {}\n", sentence);
-  }
+  print_notes(unmet, "expectation not met");
   return unmet.empty() ? Exit::done : Exit::unmet_expectation;
 }
 

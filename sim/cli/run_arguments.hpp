@@ -1,27 +1,21 @@
 // What `wavescale run`, wavescale-smpi and wavescale-mpi have in common.
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include <wavescale/cli/command.hpp>
+#include <wavescale/cli/config_arguments.hpp>
 #include <wavescale/study/run_config.hpp>
+#include <wavescale/study/staged_folder.hpp>
 
 namespace wavescale::cli {
 
-struct RunArguments {
-  std::string config;
-  std::string out;
-  std::vector<std::string> changes;
-  bool json = false;
+struct RunArguments : ConfigArguments {
+  std::vector<Option> run_options(bool offers_dry_run = false);
 
-  std::vector<Option> options(bool out_required = true);
+  /// Throws InputError, also if the run would replace what it reads.
+  RunConfig load(const Surroundings& surroundings) const;
 
-  /// Prints the result, and says on standard error which of the config's expectations it does not meet.
-  Exit report(const Json& result, const RunConfig& run) const;
+  /// Adds the page to a finished run and publishes it. Then prints the result, and says on standard error
+  /// which of the config's expectations it does not meet.
+  Exit finish(const StagedFolder& staged, const Json& result, const RunConfig& run) const;
 };
-
-/// The `efficiency` of a run or a replay.
-void print_efficiency(const Json& efficiency);
 
 }  // namespace wavescale::cli

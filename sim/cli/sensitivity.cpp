@@ -1,32 +1,30 @@
 #include <algorithm>
 #include <fstream>
-#include <thread>
 
-#include <fmt/format.h>
-
-#include <wavescale/base/files.hpp>
+#include <wavescale/base/error.hpp>
 #include <wavescale/base/text.hpp>
 #include <wavescale/cli/commands.hpp>
+#include <wavescale/cli/config_arguments.hpp>
+#include <wavescale/cli/installation.hpp>
+#include <wavescale/cli/printing.hpp>
 #include <wavescale/report/report.hpp>
 #include <wavescale/sensitivity/sensitivity.hpp>
+#include <wavescale/study/config_file.hpp>
 #include <wavescale/study/overrides.hpp>
-#include <wavescale/study/run_folder.hpp>
+#include <wavescale/study/result_files.hpp>
 #include <wavescale/sweep/slurm.hpp>
 
 namespace wavescale::cli {
 namespace {
 
 namespace fs = std::filesystem;
+using report::Unit;
 
-struct Arguments {
-  std::string config;
-  std::string out;
-  std::vector<std::string> changes;
+struct Arguments : ConfigArguments {
   std::optional<std::string> parameters;
   std::optional<std::string> of;
   std::optional<std::int64_t> points;
-  std::optional<std::int64_t> jobs;
-  bool json = false;
+  Jobs jobs;
 };
 
 /// By its name in any case, or by its symbol, in which g and G differ.
@@ -54,27 +52,26 @@ std::string own_command() {
   return command;
 }
 
+Stage stage_named(const std::optional<std::string>& word) {
+  const std::vector<std::string> stages{"application", "compression"};
+  return static_cast<Stage>(
+      Options({{"--of", word.value_or(stages.front())}}, "", "").choice("--of", stages));
+}
+
 SensitivityRequest request_of(const Arguments& arguments) {
-  const fs::path file = arguments.config;
+  check_range("--points", arguments.points, 3, 12);
+  const fs::path file = find_config(arguments.config);
   SensitivityRequest request{
       .config = lower_case(file.extension().string()) == ".wst"
                     ? Json{{"workload", {{"kind", "replay"}, {"file", file.filename().string()}}}}
-                    : parse_config(read_text(file), file.string()),
+                    : load_config(file),
       .folder = file.parent_path(),
-      .stage =
-          lower_case(arguments.of.value_or("")) == "compression" ? Stage::compression : Stage::application,
-      .points = static_cast<int>(std::clamp<std::int64_t>(arguments.points.value_or(8), 0, 100)),
-      .jobs = static_cast<std::size_t>(
-          arguments.jobs.value_or(std::max(std::thread::hardware_concurrency(), 1U))),
+      .stage = stage_named(arguments.of),
+      .points = static_cast<int>(arguments.points.value_or(8)),
+      .jobs = arguments.jobs.count(),
       .out = arguments.out,
-      .command = own_command()};
-  if (request.stage == Stage::application &&
-      lower_case(arguments.of.value_or("application")) != "application") {
-    throw InputError("--of must be application or compression");
-  }
-  if (request.points < 3 || request.points > 12 || arguments.jobs.value_or(1) < 1) {
-    throw InputError("--points must be from 3 to 12, and --jobs at least 1");
-  }
+      .command = own_command(),
+      .add_files = [](const fs::path& folder) { write_report(folder, folder / report_name); }};
   for (const std::string& change : arguments.changes) {
     apply_override(request.config, change);
   }
@@ -85,10 +82,19 @@ SensitivityRequest request_of(const Arguments& arguments) {
   return request;
 }
 
+void print_eager_limits(const Json& parameter) {
+  std::string title =
+      fmt::format("{:<4}{}", parameter["symbol"].get<std::string>(), parameter["name"].get<std::string>());
+  for (const Json& point : parameter["points"]) {
+    fmt::print("  {:21} {:>10} at {}\n", std::exchange(title, ""),
+               report::show(point["slowdown"], Unit::percent), report::show(point["bytes"], Unit::bytes));
+  }
+}
+
 void print_parameters(const Json& result) {
-  using report::Unit;
   for (const Json& parameter : result["parameters"]) {
     if (!parameter.contains("slowdown")) {
+      print_eager_limits(parameter);
       continue;
     }
     fmt::print("  {:<4}{:<17} {:>10} for +{}\n", parameter["symbol"].get<std::string>(),
@@ -106,14 +112,13 @@ void print_parameters(const Json& result) {
 }
 
 Exit sensitivity(const Arguments& arguments) {
+  arguments.check_out(sensitivity_name);
   const Json result = study_sensitivity(request_of(arguments));
-  const report::Page page = make_report(arguments.out).page;
-  report::write_page(page, fs::path(arguments.out) / report_name);
   if (arguments.json) {
-    fmt::print("{}", to_text(result));
+    print_json(result);
     return Exit::done;
   }
-  fmt::print("{}\n\n{}\n\n", page.headline, fmt::join(page.finding, "\n"));
+  print_finding(make_report(arguments.out).page);
   print_parameters(result);
   fmt::print("\nWrote {}, results.csv and report.html in {}\n", sensitivity_name, arguments.out);
   return Exit::done;
@@ -123,24 +128,20 @@ Exit sensitivity(const Arguments& arguments) {
 
 Command sensitivity_command() {
   const auto arguments = std::make_shared<Arguments>();
-  return {.name = "sensitivity",
-          .summary = "Raise each network parameter alone, and find which ones a program cares about",
-          .example =
-              "wavescale sensitivity configs/runs/stencil-cluster.json --out out/stencil --parameters "
-              "latency,bandwidth",
-          .options = {{"CONFIG", &arguments->config, "A run, as JSON, or a .wst trace"},
-                      {"--out", &arguments->out,
-                       "The folder that receives sensitivity.json, the sweep and report.html", true},
-                      {"--set", &arguments->changes,
-                       "Change a key of the config, as in platform=cluster; may be repeated"},
-                      {"--parameters", &arguments->parameters,
-                       "Some of L,o_s,o_r,g_s,g_r,G,O,S, or their names; by default all"},
-                      {"--of", &arguments->of, "application, the default, or compression"},
-                      {"--points", &arguments->points, "Of each curve; 8 by default"},
-                      {"--jobs", &arguments->jobs,
-                       "Runs at once, memory permitting; by default one for each core"},
-                      {"--json", &arguments->json, "Print only JSON"}},
-          .run = [arguments] { return sensitivity(*arguments); }};
+  return {
+      .name = "sensitivity",
+      .summary = "Raise each network parameter alone, and find which ones a program cares about",
+      .example = "wavescale sensitivity stencil-cluster --out out/stencil --set ranks=64 --parameters L,G",
+      .options =
+          arguments->options({.config = "A run, as JSON, the name of an example, or a .wst trace",
+                              .files = "sensitivity.json, the sweep and report.html",
+                              .change = "platform=cluster"},
+                             {{"--parameters", &arguments->parameters,
+                               "Some of L,o_s,o_r,g_s,g_r,G,O,S, or their names; by default all"},
+                              {"--of", &arguments->of, "application, the default, or compression"},
+                              {"--points", &arguments->points, "Of each curve, from 3 to 12; 8 by default"},
+                              arguments->jobs.option()}),
+      .run = [arguments] { return sensitivity(*arguments); }};
 }
 
 }  // namespace wavescale::cli

@@ -1,7 +1,9 @@
 // wavescale-smpi: one run, started by smpirun. Its ranks share a process, so rank 0 prepares the run and
 // tells the others where in memory it is.
+#include <csignal>
+
 #include <nlohmann/json.hpp>
-#include <unistd.h>
+#include <sys/prctl.h>
 
 #include <wavescale/cli/run_arguments.hpp>
 #include <wavescale/engine/smpi/launch.hpp>
@@ -25,16 +27,16 @@ void take_part(Job job) {
 }
 
 Exit lead(const RunArguments& arguments, int ranks, bool& shared) {
-  const RunConfig config = load_run_config(arguments.config, arguments.changes, {read_simgrid_xml, ranks});
+  const RunConfig config = arguments.load({read_simgrid_xml, ranks});
   Plan plan = plan_run(config, Engine::smpi);
   plan.eager_sends = launched_with_eager_sends();
   check_memory(plan);
   const Machine machine(config.platform, ranks, config.placement);
   const Provenance provenance{
       &config, plan, &machine, {"simgrid", simgrid_version()}, launch_differences(machine)};
-  const RunFolder folder(arguments.out, getpid());
+  const StagedFolder staged(arguments.out);
   Progress progress;
-  Experiment experiment(config, {0, static_cast<std::size_t>(ranks)}, folder.staging(), progress);
+  Experiment experiment(config, {0, static_cast<std::size_t>(ranks)}, staged.path(), progress);
   SmpiWorld world(machine, plan.eager_sends);
   std::uint64_t messages = 0;
 
@@ -45,7 +47,7 @@ Exit lead(const RunArguments& arguments, int ranks, bool& shared) {
       return Exit::done;
     });
     if (status != Exit::done) {
-      std::filesystem::remove_all(folder.staging());
+      std::filesystem::remove_all(staged.path());
       std::_Exit(static_cast<int>(status));  // the other ranks would wait for ever
     }
     messages += comm.messages_received();
@@ -53,8 +55,10 @@ Exit lead(const RunArguments& arguments, int ranks, bool& shared) {
   shared = true;
   take_part(&job);
   experiment.write_trace();
-  return arguments.report(
-      folder.conclude(experiment.log(), experiment.times(), messages, provenance, progress), config);
+  return arguments.finish(
+      staged,
+      conclude_run(staged.path(), experiment.log(), experiment.times(), messages, provenance, progress),
+      config);
 }
 
 int run_launched(int argc, char** argv) {
@@ -66,15 +70,16 @@ int run_launched(int argc, char** argv) {
     take_part(nullptr);
     return 0;
   }
+  prctl(PR_SET_PDEATHSIG, SIGTERM);  // smpirun is a script, and a kill would not reach beyond it
   RunArguments arguments;
   bool shared = false;
-  const int status =
-      dispatch({.name = "wavescale-smpi",
-                .summary = "Make one run under smpirun",
-                .example = "smpirun $(cat bgl512/smpirun.args) wavescale-smpi run.json --out out",
-                .options = arguments.options(),
-                .run = [&] { return lead(arguments, ranks, shared); }},
-               argc, argv);
+  const int status = dispatch({.name = "wavescale-smpi",
+                               .summary = "Make one run under smpirun",
+                               .example = "smpirun $(cat bgl512/smpirun.args) $(command -v wavescale-smpi) "
+                                          "run.json --out out --set ranks=512",
+                               .options = arguments.run_options(),
+                               .run = [&] { return lead(arguments, ranks, shared); }},
+                              argc, argv);
   if (!shared) {
     take_part(nullptr);
   }

@@ -1,11 +1,15 @@
 #include <algorithm>
-#include <thread>
 
+#include <wavescale/base/error.hpp>
 #include <wavescale/base/files.hpp>
-#include <wavescale/base/text.hpp>
 #include <wavescale/cli/commands.hpp>
+#include <wavescale/cli/config_arguments.hpp>
+#include <wavescale/cli/installation.hpp>
+#include <wavescale/cli/printing.hpp>
 #include <wavescale/report/report.hpp>
-#include <wavescale/study/run_folder.hpp>
+#include <wavescale/study/result_files.hpp>
+#include <wavescale/study/wording.hpp>
+#include <wavescale/sweep/axis.hpp>
 #include <wavescale/sweep/runner.hpp>
 #include <wavescale/sweep/slurm.hpp>
 #include <wavescale/sweep/table.hpp>
@@ -15,25 +19,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Arguments {
-  std::string sweep;
-  std::string out;
-  std::optional<std::int64_t> jobs;
+struct Arguments : ConfigArguments {
+  Jobs jobs;
   std::optional<std::string> shard;
   std::optional<std::string> only_case;
   std::optional<std::int64_t> slurm;
   bool merge = false;
   bool quick = false;
-  bool dry_run = false;
-  bool json = false;
 
   void check() const {
-    if (out.empty() && !dry_run) {
-      throw InputError("--out is required");
-    }
-    if (jobs.value_or(1) < 1 || slurm.value_or(1) < 1) {
-      throw InputError("{} must be at least 1", jobs.value_or(1) < 1 ? "--jobs" : "--slurm");
-    }
+    check_out(sweep_name);
+    check_range("--slurm", slurm, 1, max_sweep_cases);
     if (std::ranges::count(std::array{shard.has_value(), only_case.has_value(), slurm.has_value(), merge},
                            true) > 1) {
       throw InputError("give only one of --shard, --case, --slurm and --merge");
@@ -42,8 +38,8 @@ struct Arguments {
 
   /// Good from any folder.
   std::string command() const {
-    return fmt::format("{} sweep {} --out {}{}", shell_word(fs::read_symlink("/proc/self/exe").string()),
-                       shell_word(fs::absolute(sweep).string()), shell_word(fs::absolute(out).string()),
+    return fmt::format("{} sweep {} --out {}{}", shell_word(program_path("wavescale").string()),
+                       shell_word(fs::absolute(config).string()), shell_word(fs::absolute(out).string()),
                        quick ? " --quick" : "");
   }
 };
@@ -79,8 +75,8 @@ void list_cases(const SweepFolder& folder, std::vector<std::size_t> chosen, bool
                       {"estimate", {{"memory_bytes", forecast.memory_bytes}, {"cpu_s", forecast.seconds}}}});
     if (!json) {
       fmt::print("{:{}}  {:5} {:>9} {:>9}  {}\n", one.id, width, forecast.engine,
-                 format_quantity(forecast.memory_bytes, Dimension::size),
-                 finished ? "finished" : format_quantity(forecast.seconds, Dimension::time), one.description);
+                 as_size(forecast.memory_bytes), finished ? "finished" : as_time(forecast.seconds),
+                 one.description);
     }
   }
   fmt::print("{}", json ? to_text({{"cases", listed}})
@@ -90,7 +86,7 @@ void list_cases(const SweepFolder& folder, std::vector<std::size_t> chosen, bool
 void write_slurm_script(const Arguments& arguments, const SweepFolder& folder) {
   const fs::path script = folder.out / "sweep.sbatch";
   const std::size_t shards = std::min(static_cast<std::size_t>(*arguments.slurm), folder.sweep.cases.size());
-  fs::create_directories(folder.out);
+  make_folder(folder.out);
   write_text(script, slurm_script(folder, shards, arguments.command()));
   fmt::print("{}", arguments.json ? to_text({{"script", script.string()}, {"shards", shards}})
                                   : fmt::format("Wrote an array of {} jobs. Submit it with:\n  sbatch {}\n",
@@ -129,15 +125,29 @@ bool others_may_run(const SweepFolder& folder, const Table& table, const Shard& 
   return false;
 }
 
-Exit sweep(const Arguments& arguments) {
-  arguments.check();
-  const Shard shard = arguments.shard ? read_shard(*arguments.shard) : Shard();
-  SweepFolder folder{.sweep = load_sweep(arguments.sweep, arguments.quick), .out = arguments.out};
-  folder.forecasts = forecast_cases(folder.sweep);
-  check_charts(Options(Json{{"charts", folder.sweep.charts}}, "", {}), folder.forecasts.columns);
-  for (const std::string& warning : folder.sweep.warnings) {
-    fmt::print(stderr, "warning: {}\n", warning);
+Table publish_with_page(const SweepFolder& folder) {
+  return publish_table(folder, [](const fs::path& staged) { write_report(staged, staged / report_name); });
+}
+
+RunnerOptions runner_options(const Arguments& arguments, const Shard& shard, const SweepFolder& folder) {
+  RunnerOptions options{
+      shard.launched && !arguments.jobs.given ? 1 : arguments.jobs.count(), shard,
+      [&](const Case& one) { return fmt::format("{} --case {}", arguments.command(), one.id); }};
+  // An earlier sweep's result is replaced only by a later one's, and not by its beginnings.
+  if (!has_whole_table(folder.out)) {
+    options.show_so_far = [&] { publish_with_page(folder); };
   }
+  return options;
+}
+
+Exit sweep(Arguments arguments) {
+  arguments.check();
+  arguments.config = find_config(arguments.config);
+  const Shard shard = arguments.shard ? read_shard(*arguments.shard) : Shard();
+  SweepFolder folder{.sweep = load_sweep(arguments.config, arguments.quick), .out = arguments.out};
+  folder.forecasts = Forecaster().of(folder.sweep);
+  check_charts(Options(Json{{"charts", folder.sweep.charts}}, "", {}), folder.forecasts.columns);
+  print_notes(folder.sweep.warnings, "warning");
   const std::vector<std::size_t> chosen = chosen_cases(arguments, shard, folder);
   if (arguments.dry_run) {
     list_cases(folder, chosen, arguments.json);
@@ -150,13 +160,9 @@ Exit sweep(const Arguments& arguments) {
   if (arguments.merge && !fs::is_directory(folder.out / "cases")) {
     throw InputError("--merge: \"{}\" has no cases", arguments.out);
   }
-  const auto jobs = static_cast<std::size_t>(
-      arguments.jobs.value_or(shard.launched ? 1 : std::max(std::thread::hardware_concurrency(), 1U)));
-  const auto rerun = [&](const Case& one) {
-    return fmt::format("{} --case {}", arguments.command(), one.id);
-  };
-  const std::size_t ran = arguments.merge ? 0 : run_cases(folder, chosen, {jobs, shard, rerun});
-  const Table table = publish_table(folder, [&] { write_report(folder.out, folder.out / report_name); });
+  const std::size_t ran =
+      arguments.merge ? 0 : run_cases(folder, chosen, runner_options(arguments, shard, folder));
+  const Table table = publish_with_page(folder);
   if (others_may_run(folder, table, shard)) {
     return Exit::done;
   }
@@ -179,18 +185,18 @@ Command sweep_command() {
   return {
       .name = "sweep",
       .summary = "Make a run for each combination of some keys, and put the results in one table",
-      .example = "wavescale sweep configs/sweeps/scaling.json --out out/scaling --quick",
-      .options =
-          {{"SWEEP", &arguments->sweep, "The sweep, as JSON"},
-           {"--out", &arguments->out, "The folder that receives cases/, results.csv and report.html"},
-           {"--jobs", &arguments->jobs, "Cases at once, memory permitting; by default one for each core"},
+      .example = "wavescale sweep scaling --out out/scaling --quick",
+      .options = arguments->options(
+          {.name = "SWEEP",
+           .config = "The sweep, as JSON, or the name of an example",
+           .files = "cases/, results.csv and report.html",
+           .dry_run = "Check and list the cases, without running"},
+          {arguments->jobs.option(),
            {"--shard", &arguments->shard, "Run a part of the cases: I/N, or launcher under mpirun or srun"},
            {"--slurm", &arguments->slurm, "Run nothing, and write a Slurm job array of so many shards"},
            {"--case", &arguments->only_case, "Run only the case with this id"},
            {"--merge", &arguments->merge, "Run nothing, and make the table of the cases that are there"},
-           {"--quick", &arguments->quick, "Run the sweep's quick form"},
-           {"--dry-run", &arguments->dry_run, "Check and list the cases, without running"},
-           {"--json", &arguments->json, "Print only JSON"}},
+           {"--quick", &arguments->quick, "Run the sweep's quick form"}}),
       .run = [arguments] { return sweep(*arguments); }};
 }
 

@@ -1,10 +1,15 @@
+#include <fstream>
+
 #include <nlohmann/json.hpp>
 
 #include <wavescale/base/text.hpp>
 #include <wavescale/cli/archive_common.hpp>
 #include <wavescale/cli/commands.hpp>
 #include <wavescale/cli/isolated.hpp>
-#include <wavescale/cli/replay_arguments.hpp>
+#include <wavescale/cli/network.hpp>
+#include <wavescale/cli/printing.hpp>
+#include <wavescale/study/staged_folder.hpp>
+#include <wavescale/study/wording.hpp>
 #include <wavescale/trace/format.hpp>
 #include <wavescale/trace/text/text.hpp>
 #include <wavescale/traces/chrome.hpp>
@@ -30,7 +35,7 @@ void report(const Arguments& arguments, const trace::Trace& trace, const Json& m
   if (arguments.json) {
     Json json{{"ranks", trace.ranks()}, {"events", events}};
     json.update(more);
-    fmt::print("{}", to_text(json));
+    print_json(json);
   } else {
     fmt::print("Wrote {}: {}\n", arguments.output,
                in_words.empty() ? fmt::format("{} calls of {} ranks", format_count(events),
@@ -49,7 +54,7 @@ Exit pack(const Arguments& arguments) {
   report(arguments, trace, {{"compressed_bytes", bytes}},
          fmt::format("{} calls of {} ranks in {}", format_count(trace::summarise(trace).events),
                      format_count(static_cast<std::uint64_t>(trace.ranks())),
-                     format_quantity(static_cast<double>(bytes), Dimension::size)));
+                     as_size(static_cast<double>(bytes))));
   if (trace.header.origin == trace::Origin::text && !trace.unrecorded.empty()) {
     print_notes(
         {fmt::format("lines that cannot be interpreted are kept, but prevent a replay; the first is at {}",
@@ -103,6 +108,22 @@ void export_chrome(const Arguments& arguments, const trace::Trace& trace) {
   report(arguments, trace, {{"slices", slices}}, fmt::format("{} slices", format_count(slices)));
 }
 
+traces::Notes export_folder(const Arguments& arguments, const trace::Trace& trace) {
+  constexpr const char* index_name = "index.txt";
+  const StagedFolder staged(arguments.output);
+  traces::Notes notes = traces::export_text(trace, arguments.settings(), staged.path());
+  // An earlier export may have had more ranks.
+  std::vector<std::filesystem::path> earlier;
+  std::ifstream index(staged.out() / index_name);
+  for (std::string name; std::getline(index, name);) {
+    if (name.starts_with("rank-") && name.find('/') == std::string::npos) {
+      earlier.emplace_back(name);
+    }
+  }
+  staged.publish(index_name, earlier);
+  return notes;
+}
+
 Exit export_trace(const Arguments& arguments) {
   const std::vector<std::string> formats{"ti", "goal", "chrome"};
   const std::string& format =
@@ -117,8 +138,8 @@ Exit export_trace(const Arguments& arguments) {
   if (format == "chrome") {
     export_chrome(arguments, trace);
   } else {
-    print_notes((format == "ti" ? traces::export_text : traces::export_goal)(trace, arguments.settings(),
-                                                                             arguments.output));
+    print_notes(format == "ti" ? export_folder(arguments, trace)
+                               : traces::export_goal(trace, arguments.settings(), arguments.output));
     report(arguments, trace, Json::object(), "");
   }
   return Exit::done;
@@ -133,20 +154,21 @@ Command pack_command() {
                       {"OUT", &arguments->output, "The .wst to write"},
                       {"--time-error", &arguments->time_error,
                        "For OTF2: keep each time to within this fraction of itself"},
-                      {"--json", &arguments->json, "Print only JSON"}},
-          .run = [arguments] { return isolated([&] { return pack(*arguments); }); }};
+                      json_option(arguments->json)},
+          .run = [arguments] { return isolated([&] { return pack(*arguments); }, {arguments->output}); }};
 }
 
 Command unpack_command() {
   const auto arguments = std::make_shared<Arguments>();
   arguments->format = "ti";
-  return {.name = "unpack",
-          .summary = "Write a trace as SimGrid's text; what was packed from it comes back byte for byte",
-          .example = "wavescale trace unpack cg.wst cg",
-          .options = {{"IN", &arguments->input, "The .wst"},
-                      {"DIR", &arguments->output, "The folder that receives index.txt and the rank files"},
-                      {"--json", &arguments->json, "Print only JSON"}},
-          .run = [arguments] { return export_trace(*arguments); }};
+  return {
+      .name = "unpack",
+      .summary = "Write a trace as SimGrid's text; what was packed from it comes back byte for byte",
+      .example = "wavescale trace unpack cg.wst cg",
+      .options = {{"IN", &arguments->input, "The .wst"},
+                  {"DIR", &arguments->output, "The folder that receives index.txt and the rank files"},
+                  json_option(arguments->json)},
+      .run = [arguments] { return isolated([&] { return export_trace(*arguments); }, {arguments->output}); }};
 }
 
 Command export_command() {
@@ -157,14 +179,14 @@ Command export_command() {
       {"--format", &arguments->format, "ti (SimGrid's text), goal or chrome", true},
       {"--ranks", &arguments->ranks, "For chrome: only these, as A:B"},
       {"--time", &arguments->time, "For chrome: only what overlaps A:B, such as 1.5ms:2ms"},
-      {"--json", &arguments->json, "Print only JSON"}};
+      json_option(arguments->json)};
   std::ranges::copy(arguments->options(), std::back_inserter(options));
   return {
       .name = "export",
       .summary = "Write a trace for SimGrid, LogGOPSim or Perfetto; with a platform, chrome shows a replay",
       .example = "wavescale trace export trace.wst timeline.json --format chrome --ranks 0:16 --time 0:5ms",
       .options = options,
-      .run = [arguments] { return isolated([&] { return export_trace(*arguments); }); }};
+      .run = [arguments] { return isolated([&] { return export_trace(*arguments); }, {arguments->output}); }};
 }
 
 }  // namespace

@@ -3,9 +3,12 @@
 #include <nlohmann/json.hpp>
 
 #include <wavescale/base/files.hpp>
+#include <wavescale/base/text.hpp>
 #include <wavescale/base/units.hpp>
 #include <wavescale/cli/archive_common.hpp>
+#include <wavescale/cli/printing.hpp>
 #include <wavescale/cli/trace_info.hpp>
+#include <wavescale/study/wording.hpp>
 #include <wavescale/trace/format.hpp>
 #include <wavescale/trace/reader.hpp>
 #include <wavescale/trace/summary.hpp>
@@ -13,16 +16,11 @@
 namespace wavescale::cli {
 namespace {
 
-using Json = nlohmann::ordered_json;
 using trace::Flow;
 
 constexpr std::size_t most_listed_pairs = 1 << 18;
 constexpr int most_tabulated_ranks = 16;
 constexpr std::size_t heaviest_pairs = 10;
-
-std::string as_size(double bytes) {
-  return format_quantity(bytes, Dimension::size);
-}
 
 /// A whole number for as long as a double holds one.
 Json bytes_json(double bytes) {
@@ -126,7 +124,7 @@ void print_info(const std::string& file, const trace::Trace& trace, const trace:
 }  // namespace
 
 bool is_trace(const std::string& file) {
-  return trace::is_trace_file(file) || std::filesystem::path(file).extension() == ".wst";
+  return trace::is_trace_file(file) || lower_case(std::filesystem::path(file).extension().string()) == ".wst";
 }
 
 void show_trace(const std::string& file, bool json, const std::optional<std::string>& matrix) {
@@ -150,6 +148,7 @@ void show_trace(const std::string& file, bool json, const std::optional<std::str
 
 void verify_trace(const std::string& file, bool json) {
   const trace::Trace trace = trace::read_trace(file);
+  trace::check_expansion(trace::summarise(trace).events);
   std::uint64_t events = 0;
   for (int rank = 0; rank < trace.ranks(); ++rank) {
     for (trace::Reader reader(trace, rank); reader.next();) {

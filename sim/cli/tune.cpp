@@ -1,13 +1,16 @@
 #include <algorithm>
 #include <set>
-#include <thread>
 
 #include <fmt/format.h>
 
-#include <wavescale/base/files.hpp>
 #include <wavescale/cli/commands.hpp>
+#include <wavescale/cli/config_arguments.hpp>
+#include <wavescale/cli/installation.hpp>
+#include <wavescale/cli/printing.hpp>
 #include <wavescale/report/tuning/tuning_page.hpp>
-#include <wavescale/study/run_folder.hpp>
+#include <wavescale/study/interrupts.hpp>
+#include <wavescale/study/result_files.hpp>
+#include <wavescale/study/staged_folder.hpp>
 #include <wavescale/tuning/study.hpp>
 
 namespace wavescale::cli {
@@ -15,14 +18,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Arguments {
-  std::string config;
-  std::string out;
-  std::vector<std::string> changes;
-  std::optional<std::int64_t> jobs;
+struct Arguments : ConfigArguments {
+  Jobs jobs;
   bool quick = false;
-  bool dry_run = false;
-  bool json = false;
 };
 
 Json forecast_of(const tuning::Study& study) {
@@ -90,59 +88,44 @@ void print_candidates(const Json& candidates) {
       "\n  Each technique's predicted step, and in brackets with how many seeds it chose the candidate.\n");
 }
 
-void print_notes(const tuning::Study& study) {
+void print_remarks(const tuning::Study& study) {
   std::set<std::string> notes;
   for (const tuning::Scenario& scenario : study.scenarios) {
     notes.insert(scenario.notes.begin(), scenario.notes.end());
   }
-  for (const std::string& note : notes) {
-    fmt::print(stderr, "note: {}\n", note);
-  }
-  for (const std::string& warning : study.sweep.warnings) {
-    fmt::print(stderr, "warning: {}\n", warning);
-  }
-}
-
-/// Before the work, and not after it.
-void prepare_folder(const fs::path& out, const fs::path& config) {
-  if (std::error_code problem; fs::create_directories(out, problem), problem) {
-    throw InputError("--out: cannot write in \"{}\": {}", out.string(), problem.message());
-  }
-  if (std::error_code no_such_file; fs::equivalent(out / "tuning.json", config, no_such_file)) {
-    throw InputError("--out: the result would replace the config {}; name another folder", config.string());
-  }
-  const StagedFile checks_permission(out / "tuning.json");
+  print_notes({notes.begin(), notes.end()});
+  print_notes(study.sweep.warnings, "warning");
 }
 
 Exit tune(const Arguments& arguments) {
-  if (arguments.out.empty() && !arguments.dry_run) {
-    throw InputError("--out is required");
-  }
-  if (arguments.jobs.value_or(1) < 1) {
-    throw InputError("--jobs: it must be at least 1");
-  }
-  tuning::Study study = tuning::load_study(arguments.config, arguments.changes, arguments.quick);
-  print_notes(study);
+  arguments.check_out(tuning_name);
+  const std::size_t jobs = arguments.jobs.count();
+  const fs::path config = find_config(arguments.config);
+  tuning::Study study = tuning::load_study(config, arguments.changes, arguments.quick);
+  print_remarks(study);
   const Json forecast = forecast_of(study);
   if (arguments.dry_run) {
     fmt::print("{}", arguments.json ? to_text(forecast) : in_words(forecast));
     return Exit::done;
   }
-  const fs::path out = arguments.out;
-  prepare_folder(out, arguments.config);
+  if (std::error_code missing; fs::equivalent(fs::path(arguments.out) / tuning_name, config, missing)) {
+    throw InputError("--out: the result would replace the config {}; name another folder", config.string());
+  }
+  const HeldInterrupts until_the_hidden_folder_is_gone;
+  const StagedFolder staged(arguments.out);
   fmt::print(stderr, "{}", in_words(forecast));
-  tuning::run_study(study, static_cast<std::size_t>(
-                               arguments.jobs.value_or(std::max(std::thread::hardware_concurrency(), 1U))));
+  tuning::run_study(study, jobs);
 
   const Json findings = tuning::findings_of(study);
-  tuning::write_tables(findings, out);
-  const report::Page page = report::tuning_page(out / "tuning.json");
-  report::write_page(page, out / report_name);
+  tuning::write_tables(findings, staged.path());
+  const report::Page page = report::tuning_page(staged / tuning_name);
+  report::write_page(page, staged / report_name);
+  staged.publish(tuning_name);
   if (arguments.json) {
-    fmt::print("{}", to_text(findings));
+    print_json(findings);
     return Exit::done;
   }
-  fmt::print("{}\n{}\n\n", page.headline, fmt::join(page.finding, "\n"));
+  print_finding(page);
   print_techniques(findings["summary"]);
   if (findings["cases"].size() == 1) {
     print_candidates(findings["cases"][0]["candidates"]);
@@ -159,15 +142,14 @@ Command tune_command() {
   return {
       .name = "tune",
       .summary = "Score four ways of timing collectives by the algorithm that each makes a tuner choose",
-      .example = "wavescale tune configs/tuning/fft.json --out out/tune",
-      .options =
-          {{"CONFIG", &arguments->config, "A run with a section \"tune\", or a sweep of such runs, as JSON"},
-           {"--out", &arguments->out, "The folder that receives tuning.json, its tables and report.html"},
-           {"--set", &arguments->changes, "Change a key of the run, as in tune.seeds=10; may be repeated"},
-           {"--jobs", &arguments->jobs, "Runs at once, memory permitting; by default one for each core"},
-           {"--quick", &arguments->quick, "Run a sweep's quick form"},
-           {"--dry-run", &arguments->dry_run, "Check the config and count the runs, without making them"},
-           {"--json", &arguments->json, "Print only JSON"}},
+      .example = "wavescale tune fft --out out/tune --set ranks=16",
+      .options = arguments->options(
+          {.config =
+               "A run with a section \"tune\" or a sweep of such runs, as JSON, or the name of an example",
+           .files = "tuning.json, its tables and report.html",
+           .change = "tune.seeds=10",
+           .dry_run = "Check the config and count the runs, without making them"},
+          {arguments->jobs.option(), {"--quick", &arguments->quick, "Run a sweep's quick form"}}),
       .run = [arguments] { return tune(*arguments); }};
 }
 

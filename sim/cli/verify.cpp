@@ -6,14 +6,13 @@
 #include <wavescale/base/error.hpp>
 #include <wavescale/cli/archive_common.hpp>
 #include <wavescale/cli/commands.hpp>
+#include <wavescale/cli/printing.hpp>
 #include <wavescale/cli/trace_info.hpp>
 #include <wavescale/load/matrix_file.hpp>
 #include <wavescale/load/measure.hpp>
 
 namespace wavescale::cli {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 struct VerifyArguments : ArchiveOptions {
   std::string file;
@@ -98,17 +97,21 @@ Exit verify_file(const VerifyArguments& arguments) {
 
 Command verify_command() {
   const auto arguments = std::make_shared<VerifyArguments>();
-  return {.name = "verify",
-          .summary =
-              "Decode a whole archive or trace to check it; given the original, measure an archive's error",
-          .example = "wavescale verify load.wsl --against load.npy",
-          .options = {{"FILE", &arguments->file, "The archive or trace: .wsl or .wst"},
-                      {"--against", &arguments->against,
-                       "The original matrix, or a folder with REGION.npy for each region"},
-                      {"--region", &arguments->region, "The region that the original is of"},
-                      arguments->threads_option(),
-                      arguments->json_option()},
-          .run = [arguments] { return verify_file(*arguments); }};
+  return {
+      .name = "verify",
+      .summary =
+          "Decode a whole archive or trace to check it; given the original, measure an archive's error",
+      .example = "wavescale verify load.wsl --against load.npy",
+      .options = {{"FILE", &arguments->file, "The archive or trace: .wsl or .wst, or a folder with load.wsl"},
+                  {"--against", &arguments->against,
+                   "The original matrix, or a folder with REGION.npy for each region"},
+                  {"--region", &arguments->region, "The region that the original is of"},
+                  arguments->threads_option(),
+                  json_option(arguments->json)},
+      .run = [arguments] {
+        arguments->file = archive_at(arguments->file);
+        return verify_file(*arguments);
+      }};
 }
 
 }  // namespace wavescale::cli

@@ -5,7 +5,9 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <wavescale/base/rounding.hpp>
 #include <wavescale/base/text.hpp>
+#include <wavescale/options/json_text.hpp>
 #include <wavescale/report/assets.hpp>
 #include <wavescale/report/markup.hpp>
 #include <wavescale/report/packing.hpp>
@@ -14,8 +16,6 @@
 
 namespace wavescale::report {
 namespace {
-
-using Json = nlohmann::json;
 
 constexpr int point_digits = 8;
 
@@ -55,7 +55,7 @@ Json brief(double value, int digits = point_digits) {
   if (std::abs(value) < 1e15 && std::trunc(value) == value) {
     return static_cast<std::int64_t>(value);
   }
-  return parse_number<double>(fmt::format("{:.{}g}", value, digits)).value_or(value);
+  return rounded(value, digits);
 }
 
 template <typename Items, typename Convert>

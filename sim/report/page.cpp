@@ -1,4 +1,3 @@
-#include <wavescale/base/error.hpp>
 #include <wavescale/base/files.hpp>
 #include <wavescale/report/page.hpp>
 
@@ -21,11 +20,7 @@ std::vector<const Chart*> named_charts(const Page& page) {
 }
 
 std::vector<std::filesystem::path> write_figures(const Page& page, const std::filesystem::path& folder) {
-  std::error_code problem;
-  std::filesystem::create_directories(folder, problem);
-  if (problem) {
-    throw InputError(R"(cannot write figures in "{}": {})", folder.string(), problem.message());
-  }
+  make_folder(folder);
   std::vector<std::filesystem::path> files;
   for (const Chart* chart : named_charts(page)) {
     files.push_back(folder / (chart->name + ".svg"));

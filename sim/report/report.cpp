@@ -25,9 +25,20 @@ constexpr auto studies =
                           {"sweep", "results.json", report::sweep_page},
                           {"tuning study", "tuning.json", report::tuning_page}});
 
+/// Such a file stands for its folder.
+bool is_result_file(const std::filesystem::path& source) {
+  const std::filesystem::path name = source.filename();
+  return std::filesystem::is_regular_file(source) &&
+         (name == "result.json" || name == "record.json" || name == "results.csv" ||
+          std::ranges::count(studies, name, &Study::file) > 0);
+}
+
 }  // namespace
 
 Report make_report(const std::filesystem::path& source, const ReportOptions& options) {
+  if (is_result_file(source)) {
+    return make_report(source.has_parent_path() ? source.parent_path() : ".", options);
+  }
   const auto* const study = std::ranges::find_if(
       studies, [&](const Study& one) { return std::filesystem::exists(source / one.file); });
   if (study == studies.end()) {

@@ -1,4 +1,4 @@
-// The page for a run, a recording, a sweep or a bare archive:
+// The page for a run, a recording, a study or a bare archive:
 //
 //     write_report("out/amr", "out/amr/report.html");
 #pragma once
@@ -31,13 +31,13 @@ struct Culprit {
 };
 
 struct Report {
-  /// "run", "recording", "archive" or "sweep".
+  /// "run", "recording", "archive", or the kind of study.
   std::string kind;
   report::Page page;
   std::optional<Culprit> culprit;
 };
 
-/// `source` is a .wsl file, or a folder with load.wsl or results.json. The report depends neither on the
+/// `source` is a .wsl file, or a folder with load.wsl or a study's result. The report depends neither on the
 /// source's path nor on a result's `host`. Throws InputError.
 Report make_report(const std::filesystem::path& source, const ReportOptions& options = {});
 

@@ -31,7 +31,17 @@ Range range_of(std::span<const double> values, bool log) {
   return std::abs(high) < 1e-290 ? Range{0, 1} : Range{low - std::abs(low) / 4, high + std::abs(high) / 4};
 }
 
-/// Multiples of 1, 2 or 5 times a power of ten, from at or below the range to at or above it.
+/// From at or below the range to at or above it.
+std::vector<double> multiples_over(Range range, double step) {
+  const double first = std::floor(range.low / step + 1e-9);
+  std::vector<double> marks(static_cast<std::size_t>(std::ceil(range.high / step - 1e-9) - first) + 1);
+  for (std::size_t mark = 0; mark < marks.size(); ++mark) {
+    marks[mark] = (first + static_cast<double>(mark)) * step;
+  }
+  return marks;
+}
+
+/// Multiples of 1, 2 or 5 times a power of ten.
 std::vector<double> even_marks(Range range, double least_step) {
   const double rough = std::max((range.high - range.low) / ticks_wanted, least_step);
   const double decade = std::pow(10.0, std::floor(std::log10(rough)));
@@ -39,12 +49,7 @@ std::vector<double> even_marks(Range range, double least_step) {
   for (const double multiple : {5.0, 2.0, 1.0}) {
     step = multiple * decade >= rough ? multiple * decade : step;
   }
-  const double first = std::floor(range.low / step + 1e-9);
-  std::vector<double> marks(static_cast<std::size_t>(std::ceil(range.high / step - 1e-9) - first) + 1);
-  for (std::size_t mark = 0; mark < marks.size(); ++mark) {
-    marks[mark] = (first + static_cast<double>(mark)) * step;
-  }
-  return marks;
+  return multiples_over(range, step);
 }
 
 std::vector<double> log_marks(Range range) {
@@ -68,7 +73,23 @@ std::vector<double> log_marks(Range range) {
   return marks;
 }
 
+/// Powers of two, or multiples of one, which are round numbers of KiB or MiB.
+std::vector<double> size_marks(Range range, bool log) {
+  const bool by_powers = log && range.high >= 4 * range.low;
+  const Range span = by_powers ? Range{std::log2(range.low), std::log2(range.high)} : range;
+  const double rough = (span.high - span.low) / ticks_wanted;
+  std::vector<double> marks =
+      multiples_over(span, by_powers ? std::ceil(rough) : std::exp2(std::ceil(std::log2(rough))));
+  if (by_powers) {
+    std::ranges::transform(marks, marks.begin(), [](double power) { return std::exp2(power); });
+  }
+  return marks;
+}
+
 std::vector<double> marks_over(Range range, Unit unit, bool log) {
+  if (unit == Unit::bytes) {
+    return size_marks(range, log);
+  }
   return log ? log_marks(range) : even_marks(range, unit == Unit::index ? 1 : 0);
 }
 

@@ -60,6 +60,9 @@ std::string headline_of(const Json& study) {
   if (!first.contains("slowdown")) {
     return fmt::format("How the eager limit changes the time of {}", subject_of(study));
   }
+  if (first["slowdown"] < least_shown_slowdown && study.contains("notes")) {
+    return fmt::format("This run of {} does not use the network", subject_of(study));
+  }
   if (first["slowdown"] < least_shown_slowdown) {
     return fmt::format("One unit more of any parameter leaves {} as quick as it was", subject_of(study));
   }
@@ -76,6 +79,9 @@ std::vector<std::string> finding_of(const Json& study) {
       study["of"] == "compression" ? "compressing and writing" : counted(study.at("steps"), "step"),
       show(study.at("baseline_s"), Unit::seconds), study.at("engine").get<std::string>(),
       show(study.at("message_s"), Unit::seconds), show(study.at("byte_s"), Unit::seconds))};
+  for (const Json& note : study.value("notes", Json::array())) {
+    finding.push_back(fmt::format("Note: {}.", note.get<std::string>()));
+  }
   if (study.contains("finite_difference")) {
     const Json& path = study.at("critical_path");
     finding.push_back(fmt::format(
@@ -89,8 +95,8 @@ std::vector<std::string> finding_of(const Json& study) {
   if (study.at("scatter") > noticeable_scatter) {
     finding.push_back(
         fmt::format("The order of messages in congested queues alone moves the time by {}. Smaller slowdowns "
-                    "and the slope above mean "
-                    "nothing, and no tolerance is given below twice that; \"contention\": false removes it.",
+                    "and the slope above mean nothing, and no tolerance is given below twice that; "
+                    "\"contention\": false removes it.",
                     show(study["scatter"], Unit::percent, 2)));
   }
   return finding;
@@ -188,7 +194,8 @@ Chart path_of(const Json& path) {
 
 Table limits_of(const Json& study, const Json& limit) {
   Table table{.title = "Eager limit",
-              .caption = fmt::format("The platform's is {}.", show(study.at("eager_limit"), Unit::bytes)),
+              .caption = fmt::format("The platform's is {}.",
+                                     show(study.at("eager_limit"), Unit::bytes, typed_digits)),
               .columns = {{"limit", Unit::bytes}, {"slowdown", Unit::percent}}};
   for (const Json& point : limit.at("points")) {
     table.rows.push_back({{entry_of(point.at("bytes")), entry_of(point.at("slowdown"))}});

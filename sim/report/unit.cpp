@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include <wavescale/base/text.hpp>
+#include <wavescale/base/rounding.hpp>
 #include <wavescale/base/units.hpp>
 #include <wavescale/report/unit.hpp>
 
@@ -13,10 +13,7 @@ namespace {
 
 constexpr auto prefixes = std::to_array<std::string_view>({"n", "µ", "m", "", "k", "M", "G", "T", "P"});
 constexpr int no_prefix = 3;
-
-double rounded(double value, int digits) {
-  return parse_number<double>(fmt::format("{:.{}g}", value, digits)).value_or(value);
-}
+constexpr auto size_units = std::to_array<std::string_view>({"B", "KiB", "MiB", "GiB", "TiB", "PiB"});
 
 std::string show_number(double value, int digits) {
   const double size = std::abs(value);
@@ -40,10 +37,24 @@ std::string show_prefixed(double value, int digits, std::string_view symbol, int
                      prefixes.at(static_cast<std::size_t>(place)), symbol);
 }
 
+/// A size with all its digits takes the largest unit of which it is a whole number of halves.
+std::string show_size(double bytes, int digits) {
+  std::size_t power = 0;
+  for (; power + 1 < size_units.size() && std::abs(bytes) >= 1024; ++power) {
+    if (digits >= typed_digits && std::fmod(bytes, 512) != 0) {
+      break;
+    }
+    bytes /= 1024;
+  }
+  return fmt::format("{} {}", show_number(bytes, digits), size_units.at(power));
+}
+
 }  // namespace
 
 Unit unit_of_key(std::string_view key) {
-  if (key.ends_with("_s") || key.find("phases.") != std::string_view::npos) {
+  const std::string_view name = key.substr(key.rfind('.') + 1);
+  if (name.ends_with("_s") || name.ends_with("_overhead") || name.ends_with("_gap") || name == "latency" ||
+      key.starts_with("simulated.phases.") || key.starts_with("cost.phases.")) {
     return Unit::seconds;
   }
   if (key.ends_with("bytes")) {
@@ -55,7 +66,7 @@ Unit unit_of_key(std::string_view key) {
   if (key.ends_with("seed")) {
     return Unit::index;
   }
-  return key.ends_with("overhead") || key.starts_with("diagnosis.") ? Unit::percent : Unit::none;
+  return name == "overhead" || key.starts_with("diagnosis.") ? Unit::percent : Unit::none;
 }
 
 std::string show(double value, Unit unit, int digits) {
@@ -68,7 +79,7 @@ std::string show(double value, Unit unit, int digits) {
     case Unit::seconds:
       return show_prefixed(value, digits, "s", -3, 0);
     case Unit::bytes:
-      return show_prefixed(value, digits, "B", 0, 5);
+      return show_size(value, digits);
     case Unit::bandwidth:
       return show_prefixed(value, digits, "B/s", 0, 5);
     case Unit::speed:

@@ -10,7 +10,8 @@
 namespace wavescale::report {
 
 /// Values are in base units: seconds, bytes, bytes a second, flops a second, and fractions for `percent`. An
-/// `index`, such as a rank's, has no separators.
+/// `index`, such as a rank's, has no separators. Sizes are shown in KiB, MiB and so on, as the commands print
+/// them.
 enum class Unit : std::uint8_t { none, index, seconds, bytes, bandwidth, speed, percent };
 
 /// Enough for a number that someone typed, and few enough to hide the rounding of arithmetic on it.

@@ -1,11 +1,10 @@
-#include <atomic>
 #include <cerrno>
-#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
 
+#include <nlohmann/json.hpp>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -14,17 +13,25 @@
 #include <wavescale/base/error.hpp>
 #include <wavescale/base/files.hpp>
 #include <wavescale/study/child_process.hpp>
+#include <wavescale/study/host.hpp>
+#include <wavescale/study/interrupts.hpp>
 
 namespace wavescale {
 namespace {
 
-std::atomic<pid_t> running_child;
+constexpr int bad_input_status = 2;
 
-void end_child(int /*signal*/) {
-  kill(running_child, SIGTERM);  // SimGrid answers SIGINT by listing every rank
+/// SIGTERM alone stops a child, which can put that off while it publishes a result. SIGINT is left to the
+/// parent, since SimGrid answers it by listing every rank.
+void become_child() {
+  std::signal(SIGTERM, SIG_DFL);
+  sigset_t blocked;
+  sigemptyset(&blocked);
+  sigaddset(&blocked, SIGINT);
+  sigprocmask(SIG_SETMASK, &blocked, nullptr);
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  restart_wall_clock();
 }
-
-}  // namespace
 
 pid_t start_child(const std::function<int()>& job) {
   std::fflush(nullptr);
@@ -34,7 +41,7 @@ pid_t start_child(const std::function<int()>& job) {
     throw Error("cannot start a process: {}", std::strerror(errno));
   }
   if (child == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    become_child();
     const int status = getppid() == parent ? job() : EXIT_FAILURE;
     std::fflush(nullptr);
     std::_Exit(status);  // taking a million ranks apart one by one would only cost time
@@ -42,77 +49,109 @@ pid_t start_child(const std::function<int()>& job) {
   return child;
 }
 
+void stop_child(pid_t child) {
+  kill(child, SIGTERM);
+  waitpid(child, nullptr, 0);
+}
+
+int file_in_memory() {
+  const int descriptor = memfd_create("answer", MFD_CLOEXEC);
+  if (descriptor < 0) {
+    throw Error("cannot start a process: {}", std::strerror(errno));
+  }
+  return descriptor;
+}
+
+int write_answer(const std::string& path, const std::function<Json()>& job) {
+  const auto reply = [&](std::string_view text, int status) {
+    std::ofstream(path) << text;
+    return status;
+  };
+  try {
+    if (!(std::ofstream(path) << to_text(job()) << std::flush)) {
+      throw Error("cannot pass a result on: {}", std::strerror(errno));
+    }
+    return EXIT_SUCCESS;
+  } catch (const InputError& error) {
+    return reply(error.what(), bad_input_status);
+  } catch (const std::bad_alloc&) {
+    return reply("out of memory", EXIT_FAILURE);
+  } catch (const std::exception& error) {
+    return reply(error.what(), EXIT_FAILURE);
+  }
+}
+
+}  // namespace
+
 std::string ChildEnd::cause() const {
-  return fmt::format("the simulation did not finish: {}{}", strsignal(signal),
+  return fmt::format("the work did not finish: {}{}",
+                     signal == 0 ? fmt::format("exit status {}", status) : strsignal(signal),
                      signal == SIGKILL ? ", perhaps for lack of memory" : "");
 }
 
 ChildEnd wait_for_child(pid_t child) {
+  // An interrupt comes first: a child that it has ended too has not failed.
+  const HeldInterrupts interrupts;
+  interrupts.check();
   int status = 0;
   pid_t ended = 0;
-  while ((ended = waitpid(child, &status, 0)) < 0) {
-    if (errno != EINTR) {
-      throw Error("cannot wait for a process: {}", std::strerror(errno));
-    }
+  while ((ended = waitpid(child, &status, WNOHANG)) == 0) {
+    interrupts.sleep();
+  }
+  if (ended < 0) {
+    throw Error("cannot wait for a process: {}", std::strerror(errno));
   }
   return WIFSIGNALED(status) ? ChildEnd{ended, EXIT_FAILURE, WTERMSIG(status)}
                              : ChildEnd{ended, WEXITSTATUS(status)};
 }
 
 int run_in_child(const std::function<int()>& job) {
-  // These wait until there is a child to pass them on to.
-  sigset_t requests;
-  sigset_t usual;
-  sigemptyset(&requests);
-  sigaddset(&requests, SIGINT);
-  sigaddset(&requests, SIGTERM);
-  sigprocmask(SIG_BLOCK, &requests, &usual);
-  running_child = start_child([&] {
-    sigprocmask(SIG_SETMASK, &usual, nullptr);
-    return job();
-  });
-  const auto on_interrupt = std::signal(SIGINT, end_child);
-  const auto on_terminate = std::signal(SIGTERM, end_child);
-  sigprocmask(SIG_SETMASK, &usual, nullptr);
-  const ChildEnd end = wait_for_child(running_child);
-  std::signal(SIGINT, on_interrupt);
-  std::signal(SIGTERM, on_terminate);
+  const HeldInterrupts until_there_is_a_child_to_stop;
+  const pid_t child = start_child(job);
+  ChildEnd end;
+  try {
+    end = wait_for_child(child);
+  } catch (const Interrupted&) {
+    stop_child(child);
+    throw;
+  }
+  if (end.signal == SIGPIPE) {
+    throw Interrupted(SIGPIPE);  // as by `| head`
+  }
   if (end.signal != 0) {
     throw Error("{}", end.cause());
   }
   return end.status;
 }
 
-Question::Question(const std::function<std::string()>& job)
-    : shared_(memfd_create("answer", MFD_CLOEXEC)),
+Question::Question(const std::function<Json()>& job)
+    : shared_(file_in_memory()),
       path_(fmt::format("/proc/self/fd/{}", shared_)),
-      child_(start_child([&] {
-        try {
-          return std::ofstream(path_) << job() ? EXIT_SUCCESS : EXIT_FAILURE;
-        } catch (const std::exception& error) {
-          std::ofstream(path_) << error.what();
-          return EXIT_FAILURE;
-        }
-      })) {}
+      child_(start_child([&] { return write_answer(path_, job); })) {}
 
 Question::~Question() {
   if (child_ > 0) {
-    kill(child_, SIGKILL);
-    waitpid(child_, nullptr, 0);
+    stop_child(child_);
   }
   close(shared_);
 }
 
-std::string Question::answer(const ChildEnd& end) {
+Json Question::answer(const ChildEnd& end) {
   child_ = 0;
-  std::string text = read_text(path_);
-  if (end.status != EXIT_SUCCESS) {
-    throw Error("{}", end.signal != 0 ? end.cause() : text);
+  const std::string text = read_text(path_);
+  if (end.signal != 0 || text.empty()) {
+    throw Error("{}", end.cause());
   }
-  return text;
+  if (end.status == bad_input_status) {
+    throw InputError("{}", text);
+  }
+  if (end.status != EXIT_SUCCESS) {
+    throw Error("{}", text);
+  }
+  return Json::parse(text);
 }
 
-std::string ask_child(const std::function<std::string()>& job) {
+Json ask_child(const std::function<Json()>& job) {
   Question question(job);
   return question.answer(wait_for_child(question.child()));
 }

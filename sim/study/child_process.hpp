@@ -1,5 +1,5 @@
 // Child processes, which die with this one. They keep SimGrid's aborts, its one platform and the kernel's
-// kills to themselves.
+// kills to themselves. Whatever waits for one throws Interrupted on SIGINT or SIGTERM.
 #pragma once
 
 #include <functional>
@@ -7,10 +7,9 @@
 
 #include <sys/types.h>
 
-namespace wavescale {
+#include <wavescale/options/json_text.hpp>
 
-/// The child's exit status is what the job returns. The job must not throw.
-pid_t start_child(const std::function<int()>& job);
+namespace wavescale {
 
 struct ChildEnd {
   pid_t child = 0;
@@ -18,7 +17,7 @@ struct ChildEnd {
   /// That ended it, or 0.
   int signal = 0;
 
-  /// Words for the signal.
+  /// Words for the signal or the status.
   std::string cause() const;
 };
 
@@ -26,21 +25,21 @@ inline constexpr pid_t any_child = -1;
 
 ChildEnd wait_for_child(pid_t child = any_child);
 
-/// Waits for the job and returns its exit status. An interrupt or a request to terminate is passed on to it.
-/// Throws Error if a signal ended it.
+/// Waits for the job, which must not throw, and returns its exit status. Throws Error if a signal ended it.
 int run_in_child(const std::function<int()>& job);
 
-/// A job at work in a child, which is killed if its answer is never taken.
+/// A job at work in a child, which is stopped if its answer is never taken.
 class Question {
  public:
-  explicit Question(const std::function<std::string()>& job);
+  explicit Question(const std::function<Json()>& job);
   Question(const Question&) = delete;
   Question& operator=(const Question&) = delete;
   ~Question();
 
   pid_t child() const { return child_; }
-  /// What the job returned, once its child has ended. If that threw, this throws an Error with its message.
-  std::string answer(const ChildEnd& end);
+  /// What the job returned, once its child has ended. If that threw, this throws an Error with its message,
+  /// or an InputError for one.
+  Json answer(const ChildEnd& end);
 
  private:
   int shared_;
@@ -48,7 +47,7 @@ class Question {
   pid_t child_;
 };
 
-/// Returns what the job returns. If that throws, this throws an Error with its message.
-std::string ask_child(const std::function<std::string()>& job);
+/// Returns what the job returns, or throws as `Question::answer` does.
+Json ask_child(const std::function<Json()>& job);
 
 }  // namespace wavescale

@@ -48,16 +48,21 @@ std::string suggest_figure(const std::string& key, std::span<const std::string> 
 
 }  // namespace
 
-std::vector<Expectation> read_expectations(const Options& options, const Json& blank) {
+void check_figures_exist(const Options& options, const Json& blank) {
   std::vector<std::string> known;
   for (const auto& [key, value] : figures_of(blank)) {
     known.push_back(key);
   }
-  std::vector<Expectation> expectations;
   for (const std::string& key : options.keys()) {
     if (!std::ranges::binary_search(known, key)) {
       options.refuse(key, "a result has no such figure; " + suggest_figure(key, known, blank["regions"]));
     }
+  }
+}
+
+std::vector<Expectation> read_expectations(const Options& options) {
+  std::vector<Expectation> expectations;
+  for (const std::string& key : options.keys()) {
     const Options limits = options.object(key);
     const auto limit = [&](std::string_view end, double open) {
       return limits.has(end) ? limits.number(end, {}) : open;

@@ -15,8 +15,11 @@ struct Expectation {
   Limits limits;
 };
 
-/// Reads `{"data.ratio": {"min": 20}, ...}`. `blank` is a result with every key that can be named.
-std::vector<Expectation> read_expectations(const Options& options, const Json& blank);
+/// Reads `{"data.ratio": {"min": 20}, ...}`.
+std::vector<Expectation> read_expectations(const Options& options);
+
+/// Throws InputError if one of its keys names no figure of `blank`, a result with all that a run will have.
+void check_figures_exist(const Options& options, const Json& blank);
 
 /// A sentence for each one that the result does not meet.
 std::vector<std::string> unmet_expectations(std::span<const Expectation> expectations, const Json& result);

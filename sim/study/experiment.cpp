@@ -6,6 +6,8 @@
 namespace wavescale {
 namespace {
 
+constexpr std::string_view raw_name = "raw";
+
 void raise_to(double& latest, double seconds) {
   latest = std::max(latest, seconds);
 }
@@ -135,9 +137,18 @@ void Experiment::note_phases(FlushTimes& flush, const PhaseEnds& ends, double be
 
 Comm::Operation Experiment::write_raw(Comm& comm, bool shared_file) {
   const std::uint64_t bytes = log_.loads_of(comm.rank()).size_bytes();
-  return shared_file ? comm.write(folder_ / "raw", bytes * static_cast<std::uint64_t>(comm.rank()),
-                                  Outgoing::sized(bytes))
-                     : comm.write(folder_ / fmt::format("raw.{}", comm.rank()), 0, Outgoing::sized(bytes));
+  return shared_file
+             ? comm.write(folder_ / raw_name, bytes * static_cast<std::uint64_t>(comm.rank()),
+                          Outgoing::sized(bytes))
+             : comm.write(folder_ / fmt::format("{}.{}", raw_name, comm.rank()), 0, Outgoing::sized(bytes));
+}
+
+void remove_raw_dumps(const std::filesystem::path& folder) {
+  for (const std::filesystem::path& file : std::filesystem::directory_iterator(folder)) {
+    if (file.stem() == raw_name) {
+      std::filesystem::remove(file);
+    }
+  }
 }
 
 Efficiency measure_efficiency(const RunConfig& config, double app_s) {

@@ -94,6 +94,9 @@ class Experiment {
   int ranks_compressed_ = 0;
 };
 
+/// On real MPI, the raw loads that an experiment writes to compare with are real files.
+void remove_raw_dumps(const std::filesystem::path& folder);
+
 /// Runs the workload once more, on an ideal network. `app_s` is how long it took on the real one.
 Efficiency measure_efficiency(const RunConfig& config, double app_s);
 

@@ -1,13 +1,14 @@
 #include <chrono>
 
 #include <sys/resource.h>
+#include <sys/utsname.h>
 
 #include <wavescale/study/host.hpp>
 
 namespace wavescale {
 namespace {
 
-const auto began_at = std::chrono::steady_clock::now();
+auto began_at = std::chrono::steady_clock::now();
 
 double seconds_in(const timeval& time) {
   return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) * 1e-6;
@@ -21,6 +22,16 @@ HostUsage host_usage() {
   return {std::chrono::duration<double>(std::chrono::steady_clock::now() - began_at).count(),
           seconds_in(usage.ru_utime) + seconds_in(usage.ru_stime),
           static_cast<std::uint64_t>(usage.ru_maxrss) * 1024};
+}
+
+void restart_wall_clock() {
+  began_at = std::chrono::steady_clock::now();
+}
+
+std::string host_name() {
+  utsname host{};
+  uname(&host);
+  return host.nodename;
 }
 
 }  // namespace wavescale

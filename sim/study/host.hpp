@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 #include <wavescale/base/memory.hpp>
 
@@ -15,5 +16,10 @@ struct HostUsage {
 
 /// Of this process, since it began.
 HostUsage host_usage();
+
+/// For a child, whose CPU time starts from nothing too.
+void restart_wall_clock();
+
+std::string host_name();
 
 }  // namespace wavescale

@@ -1,13 +1,15 @@
 #include <wavescale/engine/smpi/limits.hpp>
 #include <wavescale/study/host.hpp>
 #include <wavescale/study/plan.hpp>
+#include <wavescale/study/wording.hpp>
 
 namespace wavescale {
 namespace {
 
-// Bytes, fitted to the peaks that docs/engines.md lists.
+// Bytes, fitted to the peaks that docs/benchmarks.md lists.
 constexpr double program_bytes = 40e6;
 constexpr double loggp_rank_bytes = 2100;
+constexpr double idle_rank_bytes = 250;  // of a replay on loggp
 constexpr double loggp_link_bytes = 16;
 constexpr double loggp_pending_bytes = 130;  // for a message and its receive
 constexpr double recorder_bytes = 16e3;
@@ -89,9 +91,16 @@ void check_memory(const Plan& plan) {
     throw InputError(
         "ranks: this run needs about {} of memory on the engine {}, and {} is available; use fewer "
         "ranks or steps{}",
-        format_quantity(plan.memory_bytes, Dimension::size), name_of(plan.engine),
-        format_quantity(available, Dimension::size), plan.engine == Engine::smpi ? ", or loggp" : "");
+        as_size(plan.memory_bytes), name_of(plan.engine), as_size(available),
+        plan.engine == Engine::smpi ? ", or loggp" : "");
   }
+}
+
+void check_replay_memory(Engine engine, int ranks, double rank_bytes) {
+  const double engine_bytes = engine == Engine::smpi ? smpi_rank_bytes : idle_rank_bytes;
+  require_memory(ranks * (rank_bytes + engine_bytes),
+                 fmt::format("replaying {} ranks on {}", format_count(static_cast<std::uint64_t>(ranks)),
+                             name_of(engine)));
 }
 
 }  // namespace wavescale

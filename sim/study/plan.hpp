@@ -20,4 +20,7 @@ Plan plan_run(const RunConfig& config, std::optional<Engine> launched_under = {}
 /// Throws InputError, with the estimate, unless this host has the memory.
 void check_memory(const Plan& plan);
 
+/// The same for a replay, whose program needs `rank_bytes` for each rank.
+void check_replay_memory(Engine engine, int ranks, double rank_bytes);
+
 }  // namespace wavescale

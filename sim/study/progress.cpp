@@ -4,8 +4,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <wavescale/base/units.hpp>
 #include <wavescale/study/progress.hpp>
+#include <wavescale/study/wording.hpp>
 
 namespace wavescale {
 
@@ -26,10 +26,9 @@ void Progress::show(std::string_view stage, double done) {
   }
   last_shown_ = now;
   const double elapsed = std::chrono::duration<double>(now - stage_began_).count();
-  const std::string left =
-      done > 0 && elapsed > 1
-          ? ", " + format_quantity(std::ceil(elapsed * (1 - done) / done), Dimension::time) + " left"
-          : "";
+  const std::string left = done > 0 && elapsed > 1
+                               ? fmt::format(", {} left", as_time(std::ceil(elapsed * (1 - done) / done)))
+                               : "";
   const std::string bar(static_cast<std::size_t>(done * width), '#');
   fmt::print(stderr, "{}{:<12} [{:.<{}}] {:3.0f}%{}{}", on_terminal_ ? "\r" : "", stage, bar, width,
              100 * done, left, on_terminal_ ? "\033[K" : "\n");

@@ -116,6 +116,31 @@ std::vector<std::string> notes_on(const Provenance& provenance) {
   return notes;
 }
 
+void add_machine(const RunConfig& config, const Plan& plan, std::string_view shape, int nodes, Json& result) {
+  result["network"] = network_json(plan);
+  result["machine"] = {{"name", config.platform.name},
+                       {"shape", shape},
+                       {"nodes", nodes},
+                       {"platform", *config.platform.resolved}};
+}
+
+Measurements blank_measurements(const RunConfig& config) {
+  Measurements blank{.times = {.stages = {.app_s = 1},
+                               .flushes = {FlushTimes()},
+                               .flushed_while_running = config.flushes() > 1},
+                     .compressed_bytes = 1};
+  if (config.efficiencies) {
+    blank.efficiency = {1, 1, 1, 1};
+  }
+  if (config.trace) {
+    blank.trace_bytes = 1;
+  }
+  for (const std::string& name : config.workload->regions()) {
+    blank.regions.push_back({.stored = {.name = name}});
+  }
+  return blank;
+}
+
 }  // namespace
 
 Json result_json(const Measurements& measured, const Provenance& provenance) {
@@ -127,28 +152,20 @@ Json result_json(const Measurements& measured, const Provenance& provenance) {
   result["notes"] = notes_on(provenance);
   result["config"] = *config.resolved;
   if (const Machine* machine = provenance.machine) {
-    result["network"] = network_json(provenance.plan);
-    result["machine"] = {{"name", config.platform.name},
-                         {"shape", machine->topology().shape()},
-                         {"nodes", machine->topology().nodes()},
-                         {"platform", *config.platform.resolved}};
+    add_machine(config, provenance.plan, machine->topology().shape(), machine->topology().nodes(), result);
   }
   return result;
 }
 
-Json blank_result(const RunConfig& config) {
-  Measurements blank{.times = {.stages = {.app_s = 1}, .flushes = {FlushTimes()}}, .compressed_bytes = 1};
-  if (config.efficiencies) {
-    blank.efficiency = {1, 1, 1, 1};
-  }
-  if (config.trace) {
-    blank.trace_bytes = 1;
-  }
-  for (const std::string& name : config.workload->regions()) {
-    blank.regions.push_back({.stored = {.name = name}});
-  }
+Json blank_figures(const RunConfig& config) {
   Json result;
-  add_figures(blank, result);
+  add_figures(blank_measurements(config), result);
+  return result;
+}
+
+Json blank_result(const RunConfig& config, const Plan& plan) {
+  Json result = result_json(blank_measurements(config), {&config, plan, nullptr, {"simgrid", ""}});
+  add_machine(config, plan, "", 0, result);
   return result;
 }
 

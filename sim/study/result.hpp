@@ -50,6 +50,9 @@ struct Provenance {
 Json result_json(const Measurements& measured, const Provenance& provenance);
 
 /// Has every figure that this run will have.
-Json blank_result(const RunConfig& config);
+Json blank_figures(const RunConfig& config);
+
+/// Has every key that this run will have on a simulated machine.
+Json blank_result(const RunConfig& config, const Plan& plan);
 
 }  // namespace wavescale

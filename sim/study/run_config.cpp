@@ -1,8 +1,7 @@
 #include <nlohmann/json.hpp>
 
-#include <wavescale/base/files.hpp>
 #include <wavescale/platform/machine.hpp>
-#include <wavescale/study/overrides.hpp>
+#include <wavescale/study/config_file.hpp>
 #include <wavescale/study/result.hpp>
 #include <wavescale/study/run_config.hpp>
 #include <wavescale/study/traffic.hpp>
@@ -12,7 +11,6 @@ namespace wavescale {
 namespace {
 
 constexpr int config_version = 1;
-constexpr int max_steps = 1 << 24;
 constexpr double usual_nrmse = 1e-3;
 constexpr Limits exact_in_json{0, 0x1p53};
 
@@ -51,6 +49,15 @@ std::optional<trace::RecorderSettings> read_trace_settings(const Options& option
   return options.flag("trace", false) ? std::optional(trace::RecorderSettings()) : std::nullopt;
 }
 
+void refuse_other_commands(const Json& config) {
+  if (config.contains("tune") || config.contains("/base/tune"_json_pointer)) {
+    throw InputError("tune: a config with this section is for `wavescale tune`");
+  }
+  if (config.contains("vary")) {
+    throw InputError("vary: a config with this section is for `wavescale sweep`");
+  }
+}
+
 /// What only a replay can do, and what it cannot.
 void fit_to_workload(const Options& options, RunConfig& run) {
   const replay::Replay* const replay = run.workload->as_replay();
@@ -72,10 +79,8 @@ void fit_to_workload(const Options& options, RunConfig& run) {
 RunConfig read_run_config(const Json& config, const std::filesystem::path& folder,
                           const Surroundings& surroundings) {
   const Options options(config, "", folder);
+  refuse_other_commands(config);
   RunConfig run;
-  if (options.has("$schema")) {
-    options.text("$schema");
-  }
   options.count("version", {1, config_version}, config_version);
   run.platform = read_platform(options.raw("platform", "bgl"), folder, surroundings.read_xml);
   run.engine = read_engine_request(options);
@@ -102,7 +107,8 @@ RunConfig read_run_config(const Json& config, const std::filesystem::path& folde
   options.count("ranks", {1, max_ranks}, run.workload->ranks());
   options.count("steps", {1, max_steps}, run.workload->steps());
   fit_to_workload(options, run);
-  run.expectations = read_expectations(options.object("expect"), blank_result(run));
+  check_figures_exist(options.object("expect"), blank_figures(run));
+  run.expectations = read_expectations(options.object("expect"));
   options.check_all_read();
 
   if (surroundings.launched_ranks.value_or(run.workload->ranks()) != run.workload->ranks()) {
@@ -116,11 +122,7 @@ RunConfig read_run_config(const Json& config, const std::filesystem::path& folde
 
 RunConfig load_run_config(const std::filesystem::path& file, std::span<const std::string> changes,
                           const Surroundings& surroundings) {
-  Json config = parse_config(read_text(file), file.string());
-  for (const std::string& change : changes) {
-    apply_override(config, change);
-  }
-  return read_run_config(config, file.parent_path(), surroundings);
+  return read_run_config(load_config(file, changes), file.parent_path(), surroundings);
 }
 
 }  // namespace wavescale

@@ -18,6 +18,8 @@
 
 namespace wavescale {
 
+inline constexpr int max_steps = 1 << 24;
+
 /// What a run's config says, checked. Reading one builds nothing that grows with the ranks.
 struct RunConfig {
   Platform platform;

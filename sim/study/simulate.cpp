@@ -19,9 +19,9 @@ Simulated simulate(const Machine& machine, const EngineChoice& choice, const Ran
 }
 
 Json simulate_run(const RunConfig& config, const Plan& plan, const Machine& machine,
-                  const RunFolder& folder) {
+                  const std::filesystem::path& folder) {
   Progress progress;
-  Experiment experiment(config, {0, static_cast<std::size_t>(machine.ranks())}, folder.staging(), progress);
+  Experiment experiment(config, {0, static_cast<std::size_t>(machine.ranks())}, folder, progress);
   Simulated simulated;
   try {
     simulated = simulate(machine, plan, [&](Comm& comm) { return experiment.run_rank(comm); });
@@ -32,8 +32,8 @@ Json simulate_run(const RunConfig& config, const Plan& plan, const Machine& mach
     throw;
   }
   experiment.write_trace();
-  return folder.conclude(experiment.log(), experiment.times(), simulated.messages,
-                         {&config, plan, &machine, {"simgrid", simgrid_version()}}, progress);
+  return conclude_run(folder, experiment.log(), experiment.times(), simulated.messages,
+                      {&config, plan, &machine, {"simgrid", simgrid_version()}}, progress);
 }
 
 }  // namespace wavescale

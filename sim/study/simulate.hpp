@@ -13,7 +13,8 @@ namespace wavescale {
 /// Runs the program on the chosen engine. Throws Deadlock, naming who waits for whom.
 Simulated simulate(const Machine& machine, const EngineChoice& choice, const RankProgram& program);
 
-/// Makes the run, publishes it in the folder and returns its result.
-Json simulate_run(const RunConfig& config, const Plan& plan, const Machine& machine, const RunFolder& folder);
+/// Makes the run in the folder, and returns its result.
+Json simulate_run(const RunConfig& config, const Plan& plan, const Machine& machine,
+                  const std::filesystem::path& folder);
 
 }  // namespace wavescale

@@ -3,7 +3,7 @@
 
 #include <wavescale/load/compress.hpp>
 #include <wavescale/load/matrix_file.hpp>
-#include <wavescale/support/shell.hpp>
+#include <wavescale/support/runs.hpp>
 
 #include "samples.hpp"
 
@@ -18,10 +18,6 @@ std::string output_of(const test::ScratchDir& folder, const std::string& argumen
   CAPTURE(arguments, outcome.err);
   REQUIRE(outcome.status == 0);
   return outcome.out;
-}
-
-Json json_of(const test::ScratchDir& folder, const std::string& arguments) {
-  return Json::parse(output_of(folder, arguments + " --json"));
 }
 
 void write_archive(const std::filesystem::path& path, const std::vector<NamedMatrix>& regions,
@@ -47,14 +43,14 @@ TEST_CASE("each bound's flag gives a file that decompresses within it") {
   const test::ScratchDir folder;
   const Matrix exact = test::timings(50, 70);
   write_matrix(folder / "in.npy", exact);
-  const Json made = json_of(folder, "compress in.npy load.wsl " + flags);
+  const Json made = json_of(folder, "wavescale compress in.npy load.wsl " + flags);
   CHECK(made["compressed_bytes"] == std::filesystem::file_size(folder / "load.wsl"));
   CHECK(made["raw_bytes"] == 50 * 70 * 8);
 
   output_of(folder, "decompress load.wsl out.csv");
   const Matrix decoded = read_matrix(folder / "out.csv");
   CHECK(test::error_in(kind, exact, decoded) <= limit);
-  const Json measured = json_of(folder, "verify load.wsl --against in.npy")["regions"][0];
+  const Json measured = json_of(folder, "wavescale verify load.wsl --against in.npy")["regions"][0];
   CHECK(measured["nrmse"].get<double>() == Approx(test::error_in(nrmse, exact, decoded)));
   CHECK(measured["within_bound"] == true);
 }
@@ -65,13 +61,13 @@ TEST_CASE("a small CSV gives the figures worked out by hand") {
   CHECK_THAT(output_of(folder, "compress in.csv load.wsl --nrmse 0.2 --step-summary --region solve"),
              Contains("2 ranks x 3 steps, nrmse 0.2"));
 
-  const Json info = json_of(folder, "info load.wsl");
+  const Json info = json_of(folder, "wavescale info load.wsl");
   CHECK(info["codec"]["nrmse"] == 0.2);
   CHECK(info["regions"][0]["step_summary"] ==
         Json::parse(R"({"min": [1, 1, 2], "mean": [2, 1, 5], "max": [3, 1, 8], "slowest_rank": [1, 0, 0]})"));
   CHECK_THAT(output_of(folder, "info load.wsl"), Catch::Matches(R"([^]*solve +\d+ +15 +1 +8 +1\n)"));
 
-  const Json analysis = json_of(folder, "analyze load.wsl --top 1");
+  const Json analysis = json_of(folder, "wavescale analyze load.wsl --top 1");
   CHECK(analysis["ranks"] == 2);
   CHECK(analysis["steps"] == 3);
   const Json& region = analysis["regions"][0];
@@ -101,7 +97,7 @@ TEST_CASE("decompress takes a region, a window and a level") {
   const test::Outcome unchosen = test::shell(folder, "wavescale decompress load.wsl out.npy");
   CHECK(unchosen.status == 2);
   CHECK_THAT(unchosen.err, Contains("--region: =1+1, </script>"));
-  CHECK(json_of(folder, "analyze load.wsl")["regions"][1]["name"] == "=1+1");
+  CHECK(json_of(folder, "wavescale analyze load.wsl")["regions"][1]["name"] == "=1+1");
 }
 
 TEST_CASE("verify fails against another matrix, and takes a folder of regions") {
@@ -112,14 +108,33 @@ TEST_CASE("verify fails against another matrix, and takes a folder of regions") 
                 {.bound = {Bound::Kind::nrmse, 1e-3}});
   write_matrix(folder / "solve.npy", solve);
   write_matrix(folder / "halo.npy", halo);
-  CHECK(json_of(folder, "verify load.wsl --against .")["regions"].size() == 2);
+  CHECK(json_of(folder, "wavescale verify load.wsl --against .")["regions"].size() == 2);
   const test::Outcome wrong =
       test::shell(folder, "wavescale verify load.wsl --region solve --against halo.npy --json");
   CHECK(wrong.status == 1);
   CHECK(Json::parse(wrong.out)["ok"] == false);
 }
 
-TEST_CASE("bad input exits with 2, names the cause and harms no file") {
+TEST_CASE("a cell a million times the rest is named exactly, under a loose bound", "[hard-input]") {
+  const test::ScratchDir folder;
+  Matrix loads(40, 50);
+  for (std::size_t cell = 0; cell < loads.size(); ++cell) {
+    loads.values()[cell] = 1 + 0.1 * std::sin(static_cast<double>(cell));
+  }
+  loads(23, 31) = 1e6;
+  write_matrix(folder / "spike.npy", loads);
+  REQUIRE(test::shell(folder,
+                      "wavescale compress spike.npy spike.wsl --nrmse 0.1 && wavescale verify spike.wsl "
+                      "--against spike.npy")
+              .status == 0);
+  const auto region = json_of(folder, "wavescale analyze spike.wsl")["regions"][0];
+  CHECK(region["max"] == nlohmann::json{{"value", 1e6}, {"rank", 23}, {"step", 31}});
+  CHECK(region["worst_ranks"][0]["rank"] == 23);
+  CHECK(region["worst_steps"][0]["step"] == 31);
+  CHECK(region["worst_steps"][0]["slowest_rank"] == 23);
+}
+
+TEST_CASE("bad input exits with 2, names the cause and harms no file", "[hard-input]") {
   const auto [arguments, cause] = GENERATE(table<std::string, std::string>({
       {"compress in.csv old.wsl", "a bound is needed"},
       {"compress gone.csv old.wsl --lossless", "gone.csv"},

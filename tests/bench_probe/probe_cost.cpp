@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <cmath>
 
 #include <nlohmann/json.hpp>
-#include <sys/resource.h>
 
 #include <wavescale/base/files.hpp>
 #include <wavescale/base/text.hpp>
@@ -44,63 +44,66 @@ void print_cost_of_calls() {
   }
 }
 
-/// The quickest so far, in seconds.
+/// Seconds, with one entry for each round.
 struct MeltTimes {
-  double loop = 1e9;
-  double job = 1e9;
-  double job_cpu = 1e9;
-  double own = 1e9;
+  std::vector<double> loop;
+  std::vector<double> job;
+  std::vector<double> own;
 };
 
-double cpu_seconds_of_children() {
-  rusage used{};
-  getrusage(RUSAGE_CHILDREN, &used);
-  return static_cast<double>(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
-         1e-6 * static_cast<double>(used.ru_utime.tv_usec + used.ru_stime.tv_usec);
-}
-
-void time_melt(const ScratchDir& folder, int ranks, std::string_view record, MeltTimes& best) {
-  const double cpu_before = cpu_seconds_of_children();
+void time_melt(const ScratchDir& folder, int ranks, std::string_view probe, MeltTimes& times) {
+  const std::string command = fmt::format(
+      "mpirun.openmpi --allow-run-as-root -n {} {} lmp -log none -in /usr/share/lammps/examples/melt/in.melt",
+      ranks, probe);
   const auto began = std::chrono::steady_clock::now();
-  const std::string out =
-      succeed(shell(folder, fmt::format("{} {} lmp -log none -in /usr/share/lammps/examples/melt/in.melt",
-                                        mpirun("openmpi", ranks), record)))
-          .out;
-  best.job =
-      std::min(best.job, std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count());
-  best.job_cpu = std::min(best.job_cpu, cpu_seconds_of_children() - cpu_before);
+  const std::string out = succeed(shell(folder, command)).out;
+  times.job.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count());
   const auto words = split_words(std::string_view(out).substr(out.find("Loop time of")));
-  best.loop = std::min(best.loop, parse_number<double>(words.at(3)).value());
-  if (!record.empty()) {
+  times.loop.push_back(parse_number<double>(words.at(3)).value());
+  if (!probe.empty()) {
     const auto summary = nlohmann::json::parse(read_text(folder / "wavescale-out/record.json"));
-    best.own = std::min(best.own, summary["cost"]["own_s"].get<double>());
+    times.own.push_back(summary["cost"]["own_s"].get<double>());
   }
 }
 
+double median_of(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
+/// The median over the rounds, and its 95% confidence interval from the order statistics.
+std::string slowdown(std::vector<double> with, const std::vector<double>& without) {
+  std::ranges::transform(with, without, with.begin(),
+                         [](double slow, double plain) { return 100 * (slow / plain - 1); });
+  std::ranges::sort(with);
+  const std::size_t middle = with.size() / 2;
+  const auto reach = static_cast<std::size_t>(std::ceil(0.98 * std::sqrt(static_cast<double>(with.size()))));
+  return fmt::format("{:+.1f}% ({:+.1f} to {:+.1f})", with[middle], with[middle - reach], with[middle + reach]);
+}
+
+/// A machine's speed drifts, so each run is held against the plain one of its own round.
 void print_cost_on_melt() {
-  constexpr int repeats = 15;
-  fmt::print("\nLAMMPS's melt example, the best of {} runs. The target is 2%.\n\n", repeats);
+  constexpr std::size_t rounds = 75;
+  fmt::print("\nLAMMPS's melt example: medians of {} rounds, with 95% intervals. The target is 2%.\n\n", rounds);
   fmt::print(
-      "| ranks | probe | LAMMPS's loop time | the probe's own time | the whole job | its CPU time |\n"
-      "| --- | --- | --- | --- | --- | --- |\n");
-  const std::array<std::string, 3> starts{
+      "| ranks | probe | LAMMPS's loop | the whole job | the probe's own time |\n"
+      "| --- | --- | --- | --- | --- |\n");
+  const std::array<std::string, 3> probes{
       "", fmt::format("-x LD_PRELOAD='{}'", (build_dir() / "probe/libwavescale-probe-openmpi.so").string()),
       "wavescale record --"};
   for (const int ranks : {1, 2}) {
     const ScratchDir folder;
-    std::array<MeltTimes, starts.size()> times;
-    for (std::size_t run = 0; run < repeats * starts.size(); ++run) {
-      time_melt(folder, ranks, starts[run % starts.size()], times[run % starts.size()]);
+    std::array<MeltTimes, probes.size()> times;
+    for (std::size_t run = 0; run < rounds * probes.size(); ++run) {
+      const std::size_t which = (run + run / probes.size()) % probes.size();  // each is first in turn
+      time_melt(folder, ranks, probes[which], times[which]);
     }
     const MeltTimes& plain = times[0];
-    fmt::print("| {} | none | {:.0f} ms | | {:.0f} ms | {:.0f} ms |\n", ranks, 1e3 * plain.loop,
-               1e3 * plain.job, 1e3 * plain.job_cpu);
+    fmt::print("| {} | none | {:.0f} ms | {:.0f} ms | |\n", ranks, 1e3 * median_of(plain.loop),
+               1e3 * median_of(plain.job));
     for (const auto& [name, with] : {std::pair("preloaded", times[1]), std::pair("`record`", times[2])}) {
-      fmt::print(
-          "| {} | {} | {:+.1f}% | {:.1f} ms, {:.1f}% of the loop | {:+.0f} ms, {:+.1f}% | {:+.0f} ms |\n",
-          ranks, name, 100 * (with.loop / plain.loop - 1), 1e3 * with.own, 100 * with.own / plain.loop,
-          1e3 * (with.job - plain.job), 100 * (with.job / plain.job - 1),
-          1e3 * (with.job_cpu - plain.job_cpu));
+      fmt::print("| {} | {} | {} | {} | {:.1f} ms |\n", ranks, name, slowdown(with.loop, plain.loop),
+                 slowdown(with.job, plain.job), 1e3 * median_of(with.own));
     }
   }
 }

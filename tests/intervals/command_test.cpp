@@ -58,7 +58,7 @@ TEST_CASE("the fits are those that Clauset, Shalizi and Newman published") {
   CHECK(at(law, "/alpha") == Approx(alpha).margin(0.01));
   CHECK(at(law, "/p") > 0.1);
   if (!std::isnan(p)) {
-    CHECK(at(law, "/p") == Approx(p).margin(file == "blackouts.txt" ? 0.25 : 0.1));  // see docs/intervals.md
+    CHECK(at(law, "/p") == Approx(p).margin(file == "blackouts.txt" ? 0.25 : 0.1));  // see docs/benchmarks.md
   }
 }
 
@@ -94,6 +94,9 @@ TEST_CASE("bad input is refused with its cause") {
       {{"--values negative.txt", "line 3: -3 is negative"},
        {"--values negative.txt --discrete", "line 2: 2.5 is not a whole number"},
        {"--values wide.csv", "--column"},
+       {"--values=wide.csv", "--column"},
+       {"--values --discrete wide.csv", "--column"},
+       {"wide.csv --values", "--column"},
        {"run.json --calls sned", "\"send\""},
        {"run.json --rank 4", "from 0 to 3"},
        {"run.json --platform bgq", "--set"},
@@ -129,6 +132,34 @@ TEST_CASE("a trace gives its own intervals in spite of its rounding, and a repla
                R"({"platform": "bgq", "engine": "loggp", "workload": {"kind": "replay", "file": "t.wst"}})");
   CHECK(intervals_of(folder, "run.json --bootstrap 0 --calls collective --rank 1")["mean"] ==
         replayed["mean"]);
+}
+
+TEST_CASE("a schedule's events are its sends and receives, as each becomes ready") {
+  const test::ScratchDir folder;
+  folder.write("two.goal", R"(num_ranks 2
+      rank 0 {
+        a: send 1b to 1 tag 0
+        b: calc 3000
+        c: send 1b to 1 tag 0
+        d: calc 5000
+        e: send 1b to 1 tag 0
+        b requires a
+        c requires b
+        d requires c
+        e requires d
+      }
+      rank 1 {
+        a: recv 1b from 0 tag 0
+        b: recv 1b from 0 tag 0
+        c: recv 1b from 0 tag 0
+      })");
+  const auto found =
+      test::json_of(folder, "wavescale intervals two.goal --calls send --loggp L=0,o=0,g=0,G=0");
+  CHECK(found["count"] == 2);
+  CHECK(found["shortest"].get<double>() == Approx(3e-6));
+  CHECK(found["longest"].get<double>() == Approx(5e-6));
+  CHECK(test::json_of(folder, "wavescale intervals two.goal --platform bgl")["count"] == 4);
+  CHECK_THAT(test::shell(folder, "wavescale intervals two.goal").err, Contains("--loggp"));
 }
 
 TEST_CASE("a run's events are its calls, and a collective is one on any network") {

@@ -6,6 +6,7 @@
 #include <wavescale/load/compress.hpp>
 #include <wavescale/load/format.hpp>
 #include <wavescale/options/json_text.hpp>
+#include <wavescale/support/memory_cap.hpp>
 #include <wavescale/support/shell.hpp>
 #include <wavescale/trace/channel.hpp>
 #include <wavescale/trace/format.hpp>
@@ -50,7 +51,7 @@ trace::Trace repeating(std::string_view line, std::size_t ranks, std::uint64_t e
 }
 
 test::Outcome capped(const test::ScratchDir& folder, std::string_view arguments) {
-  return test::shell(folder, fmt::format("ulimit -v 1000000; wavescale {}", arguments));
+  return test::shell(folder, test::memory_capped(fmt::format("wavescale {}", arguments)));
 }
 
 }  // namespace
@@ -136,6 +137,7 @@ TEST_CASE("a long list in a config is read whole") {
     text += R"({"A-b": [{}]},)";
   }
   const Json list = parse_config(text + "7]", "list");
+  CHECK_THROWS_WITH(parse_config(text + "]", "list"), Contains("a comma after the last item"));
   CHECK(list.size() == 50'001);
   CHECK(list[49'999].dump() == R"({"a_b":[{}]})");
   CHECK_THROWS_WITH(parse_config(text + R"({"a": {}, "A": 1}])", "list"), Contains(R"("A" is given twice)"));

@@ -46,6 +46,7 @@ TEST_CASE("CSV as people save it reads as the clean file", "[hard-input]") {
 
 TEST_CASE("small plain tables are values") {
   CHECK(read_csv("7") == Matrix(1, 1, 7));
+  CHECK(read_csv("rank;load\n0;1.250\n1;2.500\n") == matrix_of(2, {1.25, 2.5}));
   CHECK(read_csv("1,2,3") == matrix_of(1, {1, 2, 3}));
   CHECK(read_csv("load\n1\n2\n3\n") == matrix_of(3, {1, 2, 3}));
   CHECK(read_csv("0,1,2\n3,4,5\n") == matrix_of(2, {0, 1, 2, 3, 4, 5}));
@@ -83,6 +84,8 @@ TEST_CASE("CSV that is wrong or ambiguous gets a message with the cause", "[hard
       {"1,234;5\n6;7,890\n", "\"1,234\" is ambiguous"},
       {"1,5;5\n6;7.25\n", "use one decimal mark"},
       {"0,1,2\n0.5,0.25,1.5\n", "line 1 may be a header"},
+      {",5,6\n,7,4\n", "the first column is empty"},
+      {"950;2\n1.200;7\n", "\"1.200\" is ambiguous"},
       {"a,1,2\nb,7,4\n", "line 1 may be a header"},
       {",1,2\n5,7,4\n", "line 1 may be a header"},
       {"0,0.5,7.5\n1,0.25,1.5\n", "the first column may number the rows"},

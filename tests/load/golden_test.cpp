@@ -1,4 +1,4 @@
-// Archives in golden/ pin the format. After a deliberate change to it, write them again with
+// Archives in golden/ pin the encoder's choices. After a deliberate change to those, write them again with
 //
 //     build/tests/load_test "[regenerate]"
 #include <cmath>

@@ -4,6 +4,7 @@
 
 #include <wavescale/base/files.hpp>
 #include <wavescale/calibration/netgauge.hpp>
+#include <wavescale/support/mpirun.hpp>
 #include <wavescale/support/runs.hpp>
 
 using namespace wavescale;
@@ -131,10 +132,8 @@ TEST_CASE("Netgauge's table is read as people save it") {
 
 TEST_CASE("a calibration on real MPI writes a platform with this core's codec costs", "[.alone]") {
   const test::ScratchDir folder;
-  const json found = test::json_of(
-      folder,
-      "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mpi_yield_when_idle=1 "
-      "mpirun --oversubscribe -n 2 wavescale calibrate --out here.json --repeats 3");
+  const json found =
+      test::json_of(folder, test::mpirun(2) + " wavescale calibrate --out here.json --repeats 3");
   CHECK(found["round_trips"].size() >= 24);
   CHECK(found["platform"]["node"]["codec_costs"].size() == 4);
 

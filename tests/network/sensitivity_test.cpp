@@ -75,6 +75,25 @@ TEST_CASE("the sensitivity of a ring is that of its closed form") {
   CHECK(read_text(folder / "page.html") == read_text(folder / "out/report.html"));
 }
 
+TEST_CASE("a study adds to the latency that its platform has added already") {
+  const test::ScratchDir folder;
+  folder.write("even.csv", "0.001,0.001\n0.001,0.001\n");
+  folder.write("run.json", ring);
+  const json study = test::json_of(folder,
+                                   "wavescale sensitivity run.json --out out --points 3 --parameters L --set "
+                                   "platform.adjust.latency.add=5us");
+  CHECK(study["finite_difference"]["slope"].get<double>() == Approx(40));
+  CHECK(!study.contains("notes"));
+}
+
+TEST_CASE("a run on one node is not said to tolerate a slow network") {
+  const test::ScratchDir folder;
+  folder.write("run.json",
+               R"({"platform": "cluster", "ranks": 4, "steps": 2, "workload": {"kind": "stencil"}})");
+  CHECK_THAT(test::shell(folder, "wavescale sensitivity run.json --out out --points 3 --parameters L").out,
+             Contains("does not use the network") && Contains("share one node"));
+}
+
 TEST_CASE("the compression has a sensitivity of its own") {
   const test::ScratchDir folder;
   folder.write(

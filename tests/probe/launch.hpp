@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <wavescale/base/error.hpp>
+#include <wavescale/support/mpirun.hpp>
 #include <wavescale/support/shell.hpp>
 
 namespace wavescale::test {
@@ -21,11 +22,7 @@ inline Outcome succeed(Outcome outcome) {
 
 /// The start of a command line. `mpi` is "openmpi" or "mpich".
 inline std::string mpirun(std::string_view mpi, int ranks) {
-  return fmt::format(mpi == "openmpi"
-                         ? fmt::runtime("OMPI_MCA_mpi_yield_when_idle=1 timeout 200 mpirun.openmpi "
-                                        "--allow-run-as-root --oversubscribe -n {}")
-                         : fmt::runtime("timeout 200 mpirun.mpich -n {}"),
-                     ranks);
+  return "timeout 200 " + (mpi == "openmpi" ? mpirun(ranks) : fmt::format("mpirun.mpich -n {}", ranks));
 }
 
 /// What the shell turns into the flags of one of the probe's .pc files.

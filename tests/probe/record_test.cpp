@@ -197,7 +197,7 @@ TEST_CASE("a probe that cannot write warns once, and the program ends as it woul
     folder.write("file", "");
     const Outcome run = record_case(folder, "--out file/out", "ragged 7");
     CHECK(run.status == 7);
-    CHECK_THAT(run.err, Contains("nothing is recorded: cannot create the folder"));
+    CHECK_THAT(run.err, Contains("nothing is recorded: cannot make the folder"));
     CHECK(occurrences(run.err, "wavescale:") == 1);
   }
   SECTION("on one rank, after a flush") {

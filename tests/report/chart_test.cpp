@@ -75,11 +75,27 @@ TEST_CASE("numbers keep their size, and bounds round up") {
   CHECK(show(-2.5e-6, Unit::seconds) == "-2.5 µs");
   CHECK(show(1048576) == "1,048,576");
   CHECK(show(1.5e-7) == "1.5e-7");
-  CHECK(show(7.97e6, Unit::bytes) == "7.97 MB");
+  CHECK(show(7.97e6, Unit::bytes) == "7.6 MiB");
+  CHECK(show(65536, Unit::bytes, typed_digits) == "64 KiB");
+  CHECK(show(65535, Unit::bytes, typed_digits) == "65,535 B");
   CHECK(show(0.00275, Unit::percent) == "0.275%");
   CHECK(show(Estimate{5, 0.741}) == "5 ± 0.75");
   CHECK(show(Estimate{5, 0.1 + 0.2}) == "5 ± 0.3");
   CHECK(show(Estimate{5, 0.991}) == "5 ± 1");
+}
+
+TEST_CASE("only the cost of measuring is an overhead in percent") {
+  CHECK(unit_of_key("simulated.overhead") == Unit::percent);
+  CHECK(unit_of_key("platform.mpi.send_overhead") == Unit::seconds);
+  CHECK(unit_of_key("simulated.phases.write") == Unit::seconds);
+  CHECK(unit_of_key("regions.phases.nrmse") == Unit::none);
+}
+
+TEST_CASE("an axis of sizes has round numbers of their units") {
+  CHECK(labels_of(round_ruler(std::array{0.0, 3e6}, Unit::bytes, false)) ==
+        Texts{"0 B", "512 KiB", "1 MiB", "1.5 MiB", "2 MiB", "2.5 MiB", "3 MiB"});
+  CHECK(labels_of(round_ruler(std::array{1e3, 1e6}, Unit::bytes, true)) ==
+        Texts{"1 KiB", "4 KiB", "16 KiB", "64 KiB", "256 KiB", "1 MiB"});
 }
 
 TEST_CASE("any bytes become text that XML can hold") {
@@ -121,7 +137,7 @@ TEST_CASE("every point lies within its axes, at any magnitude") {
     const auto value = [&] { return size * (1 + spread * random.normal()); };
     const auto scale = static_cast<Scale>(round % 3);
     const Chart chart{.x = {.scale = scale},
-                      .y = {.scale = scale},
+                      .y = {.unit = round % 2 == 0 ? Unit::none : Unit::bytes, .scale = scale},
                       .series = {{.points = {{value(), value()}, {value(), value()}}}}};
     const Plot plot = lay_out(chart);
     CAPTURE(size, spread, round);

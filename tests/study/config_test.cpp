@@ -30,7 +30,7 @@ TEST_CASE("a config as people type it resolves like the clean one, which reads b
   CHECK(clean["steps"] == 128);
 }
 
-TEST_CASE("a mistake is refused with its path") {
+TEST_CASE("a mistake is refused with its path", "[hard-input]") {
   const auto [change, message] = GENERATE(table<std::string, std::string>({
       {"stesp=4", R"(stesp: unknown key; did you mean "steps"?)"},
       {"ranks=0", "ranks: must be from 1 to"},

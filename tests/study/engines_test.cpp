@@ -4,6 +4,7 @@
 #include <wavescale/base/files.hpp>
 #include <wavescale/base/random.hpp>
 #include <wavescale/load/matrix_file.hpp>
+#include <wavescale/support/mpirun.hpp>
 #include <wavescale/support/runs.hpp>
 
 using namespace wavescale;
@@ -22,10 +23,8 @@ std::string smpirun(std::string_view platform, int ranks, std::string_view place
       platform, ranks, placement, (build_dir() / "wavescale-smpi").string());
 }
 
-std::string mpirun(int ranks) {
-  return fmt::format(
-      "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 mpirun --oversubscribe -n {} wavescale-mpi",
-      ranks);
+std::string on_real_mpi(int ranks) {
+  return mpirun(ranks) + " wavescale-mpi";
 }
 
 double app_s(const nlohmann::json& result) {
@@ -60,7 +59,7 @@ TEST_CASE("every engine writes the archive that the serial encoder does") {
       {"loggp", "wavescale run --set engine=loggp"},
       {"smpi", "wavescale run --set engine=smpi"},
       {"smpi", smpirun("bgl", ranks)},
-      {"mpi", mpirun(ranks)}};
+      {"mpi", on_real_mpi(ranks)}};
   for (const auto& [engine, launcher] : launchers) {
     CAPTURE(launcher);
     std::filesystem::remove_all(folder / "out");
@@ -154,7 +153,7 @@ TEST_CASE("a result says when eager sends were off") {
 TEST_CASE("a launcher with another rank count is refused, once") {
   const ScratchDir folder;
   folder.write("run.json", busy_network);
-  const Outcome outcome = shell(folder, GENERATE(mpirun(3), smpirun("bgl", 3)) + " run.json --out out");
+  const Outcome outcome = shell(folder, GENERATE(on_real_mpi(3), smpirun("bgl", 3)) + " run.json --out out");
   constexpr const char* message = "the run has 64 and 3 were launched";
   CHECK(outcome.status == 2);
   CHECK_THAT(outcome.err, Contains(message));

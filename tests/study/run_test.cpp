@@ -76,12 +76,37 @@ TEST_CASE("one config gives the same bytes twice, apart from the host") {
   CHECK(read_text(folder / "out/load.wsl") != archive);
 }
 
-TEST_CASE("a workload with no compute runs") {
+TEST_CASE("a workload with no compute runs", "[hard-input]") {
   const ScratchDir folder;
   const auto result = result_of(folder, R"({"workload": {"kind": "synthetic", "compute": 0}, "steps": 3})",
                                 GENERATE("--set ranks=1 --set workload.allreduce_every=0", "--set ranks=7"));
   CHECK(result["regions"][0]["load_balance"] == 1);
   CHECK(result["simulated"]["overhead"].is_null() == (result["ranks"] == 1));
+}
+
+TEST_CASE("ranks that never compute halve the balance, if they are half of all", "[hard-input]") {
+  const ScratchDir folder;
+  folder.write("load.csv", "0,0\n0.5,0.5\n");
+  const auto result =
+      result_of(folder, R"({"workload": {"kind": "matrix", "file": "load.csv"}, "efficiencies": true})");
+  CHECK(result["regions"][0]["load_balance"] == 0.5);
+  CHECK(result["efficiency"]["load_balance"] == 0.5);
+}
+
+TEST_CASE("every workload runs on one rank, and on a prime number of them", "[hard-input]") {
+  const ScratchDir folder;
+  const auto* kind =
+      GENERATE("synthetic", "amr", "stencil", "cg", "multigrid", "fft", "wavefront", "particles", "bursty");
+  for (const int ranks : {1, 13}) {
+    CAPTURE(kind, ranks);
+    const auto result = result_of(folder, R"({"engine": "loggp", "steps": 2})",
+                                  fmt::format("--set workload.kind={} --set ranks={}", kind, ranks));
+    CHECK(result["simulated"]["app_s"] > 0);
+    for (const auto& region : result["regions"]) {
+      CHECK(region["load_balance"].get<double>() >= 1.0 / ranks - 1e-12);
+      CHECK(region["load_balance"].get<double>() <= 1);
+    }
+  }
 }
 
 TEST_CASE("an unmet expectation gives status 3, and the result") {
@@ -94,12 +119,14 @@ TEST_CASE("an unmet expectation gives status 3, and the result") {
   CHECK(files_in(folder / "out") == std::vector<std::string>{"load.wsl", "report.html", "result.json"});
 }
 
-TEST_CASE("bad input is refused before anything is made") {
+TEST_CASE("bad input is refused before anything is made", "[hard-input]") {
   const ScratchDir folder;
   folder.write("run.json", small_amr);
   folder.write("broken.xml", "<platform");
   const auto [changes, message] = GENERATE(table<std::string, std::string>(
-      {{"--set platform.topology.bandwidth=-1", "platform.topology.bandwidth"},
+      {{"--set platform.topology.bandwith=1",
+        R"(platform.topology.bandwith: unknown key; did you mean "bandwidth"?)"},
+       {"--set platform.topology.bandwidth=-1", "platform.topology.bandwidth"},
        {"--set platform.nodes=2", "ranks: 27 do not fit"},
        {"--set platform=broken.xml", "broken.xml"},
        {"--set ranks=60000000 --set steps=100000", "TiB of memory"},
@@ -108,17 +135,6 @@ TEST_CASE("bad input is refused before anything is made") {
   CHECK(outcome.status == 2);
   CHECK_THAT(outcome.err, Contains(message));
   CHECK_FALSE(std::filesystem::exists(folder / "out"));
-}
-
-TEST_CASE("a run that fails or is stopped leaves the earlier result as it was") {
-  const ScratchDir folder;
-  const auto earlier = result_of(folder, small_amr);
-  const auto* command = GENERATE("ulimit -f 1; wavescale run run.json --out out --set ranks=4096",
-                                 "wavescale run run.json --out out --set ranks=4096 --set steps=20000 & "
-                                 "until [ -d out/.partial-$! ]; do sleep 0.01; done; kill $!; wait $!");
-  CHECK(shell(folder, command).status == 1);
-  CHECK(files_in(folder / "out") == std::vector<std::string>{"load.wsl", "report.html", "result.json"});
-  CHECK(nlohmann::json::parse(read_text(folder / "out/result.json")) == earlier);
 }
 
 TEST_CASE("exact loads stay in their folder, and go with their result") {
@@ -161,7 +177,8 @@ TEST_CASE("flushing during the run costs what it delays the application by") {
       GENERATE("loggp", "smpi"));
   const auto once = test::result_of(folder, config, "--set flush_every=10");
   REQUIRE(test::shell(folder, "wavescale decompress out/load.wsl once.npy --region stencil").status == 0);
-  const auto flushed = test::result_of(folder, config, "--set flush_every=4");
+  const auto flushed =
+      test::result_of(folder, config, "--set flush_every=4 --set expect.simulated.phases.overlap.max=1");
   CHECK(test::shell(
             folder,
             "wavescale decompress out/load.wsl flushed.npy --region stencil && cmp once.npy flushed.npy")

@@ -1,7 +1,10 @@
+#include <chrono>
+
 #include <catch2/catch.hpp>
 
 #include <wavescale/base/files.hpp>
 #include <wavescale/base/text.hpp>
+#include <wavescale/support/mpirun.hpp>
 #include <wavescale/support/runs.hpp>
 
 using namespace wavescale;
@@ -13,9 +16,6 @@ namespace {
 constexpr std::string_view small_sweep = R"({
   "base": {"engine": "loggp", "steps": 8, "workload": {"kind": "synthetic"}},
   "vary": {"ranks": [8, 27, 64], "codec.nrmse": [0.01, 0.001]}})";
-
-constexpr std::string_view mpirun =
-    "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 mpirun --oversubscribe -n 3";
 
 json cases_in(const test::ScratchDir& folder, std::string_view out) {
   return json::parse(read_text(folder / out / "results.json"))["cases"];
@@ -51,6 +51,7 @@ TEST_CASE("a sweep's table has what each run gives alone") {
   const auto lines = split(trim(csv), '\n');
   REQUIRE(lines.size() == 7);
   CHECK(lines[0].starts_with("id,status,ranks,codec.nrmse,"));
+  CHECK(lines[0].find(",steps,messages,") != std::string_view::npos);
   const auto header = split(lines[0], ',');
   const auto ratio = static_cast<std::size_t>(std::ranges::find(header, "data.ratio") - header.begin());
   CHECK(parse_number<double>(split(lines[3], ',').at(ratio)) == alone["data"]["ratio"].get<double>());
@@ -82,7 +83,7 @@ TEST_CASE("a failing case is recorded with its command, and the others go on") {
       "it's.json",
       R"({"base": {"engine": "loggp", "ranks": 2, "workload": {"kind": "synthetic", "compute": 3600}},
                                "vary": {"steps": [2, 720, 3]}})");
-  const std::string launch = GENERATE_COPY(as<std::string>(), "", std::string(mpirun));
+  const std::string launch = GENERATE_COPY(as<std::string>(), "", test::mpirun(3));
   CHECK(test::shell(folder, fmt::format(R"({} wavescale sweep "it's.json" --out out {})", launch,
                                         launch.empty() ? "" : "--shard launcher"))
             .status == 1);
@@ -107,6 +108,38 @@ TEST_CASE("an unmet expectation is kept as a result, and gives status 3") {
   CHECK(cases_in(folder, "out")[0]["status"] == "done");
   CHECK(cases_in(folder, "out")[1]["status"] == "unmet");
   CHECK(cases_in(folder, "out")[1]["ranks"] == 3);
+}
+
+TEST_CASE("an expected figure that a case lacks is unmet") {
+  const test::ScratchDir folder;
+  folder.write("s.json", R"({"base": {"ranks": 1, "steps": 2, "expect": {"simulated.overhead": {"min": 0}},
+      "workload": {"kind": "synthetic", "allreduce_every": 0}}, "vary": {"workload.compute": [0, 1]}})");
+  CHECK(test::shell(folder, "wavescale sweep s.json --out out").status == 3);
+  CHECK_THAT(cases_in(folder, "out")[0]["message"], Contains("has no value"));
+  CHECK(cases_in(folder, "out")[1]["status"] == "done");
+}
+
+TEST_CASE("cases that run one after another take no longer in sum than their sweep") {
+  const test::ScratchDir folder;
+  folder.write(
+      "s.json",
+      R"({"base": {"engine": "loggp", "ranks": 256, "steps": 16, "workload": {"kind": "synthetic"}}, "repeats": 12})");
+  const auto began = std::chrono::steady_clock::now();
+  REQUIRE(test::shell(folder, "wavescale sweep s.json --out out --jobs 1").status == 0);
+  const std::chrono::duration<double> whole = std::chrono::steady_clock::now() - began;
+  double sum = 0;
+  for (const json& row : cases_in(folder, "out")) {
+    sum += row["host.wall_s"].get<double>();
+  }
+  CHECK(sum <= whole.count());
+}
+
+TEST_CASE("a sweep with charts has its page before any case has a result") {
+  const test::ScratchDir folder;
+  folder.write("s.json", R"({"base": {"ranks": 2, "steps": 2, "workload": {"kind": "synthetic"}},
+                             "charts": [{"name": "a", "x": "ranks", "y": "data.ratio"}]})");
+  CHECK(test::json_of(folder, "wavescale sweep s.json --out out --shard 1/2")["pending"] == 1);
+  CHECK_THAT(read_text(folder / "out/report.html"), Contains("No finished case"));
 }
 
 TEST_CASE("a sweep that is killed resumes without redoing or losing a finished case") {
@@ -158,7 +191,7 @@ TEST_CASE("shards, a launcher and a job array give the table of one sweep") {
       "s.json --out out --shard 2/2",
       "wavescale sweep s.json --out out --shard 0/2 && wavescale sweep s.json --out other --shard 1/2 && cp "
       "-r other/cases out && wavescale sweep s.json --out out --merge",
-      fmt::format("{} wavescale sweep s.json --out out --shard launcher", mpirun),
+      fmt::format("{} wavescale sweep s.json --out out --shard launcher", test::mpirun(3)),
       "for r in 0 1; do SLURM_PROCID=$r SLURM_STEP_NUM_TASKS=2 wavescale sweep s.json --out out --shard "
       "launcher || exit; done",
       "wavescale sweep s.json --out out --slurm 4 && for t in 0 1 2 3; do SLURM_ARRAY_TASK_ID=$t sh "

@@ -368,8 +368,3 @@ TEST_CASE("the golden traces still read as they were written") {
   CHECK(recording.unrecorded.at("MPI_Put") == 5);
   CHECK(text_of(read_trace(golden("text.wst")), 0) == odd_text()[0]);
 }
-
-TEST_CASE("write the golden traces", "[.regenerate]") {
-  CHECK(write_trace(golden_recording(), golden("recorded.wst")) > 0);
-  CHECK(write_trace(from_text(odd_text()), golden("text.wst")) > 0);
-}

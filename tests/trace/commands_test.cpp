@@ -1,6 +1,7 @@
 #include <catch2/catch.hpp>
 
 #include <wavescale/base/files.hpp>
+#include <wavescale/support/mpirun.hpp>
 #include <wavescale/support/runs.hpp>
 #include <wavescale/trace/format.hpp>
 
@@ -156,9 +157,7 @@ TEST_CASE("real MPI replays a trace, and merges a trace of that") {
                      folder / "busy.wst");
   folder.write("run.json",
                R"({"workload": {"kind": "replay", "file": "busy.wst"}, "trace": {"time_error": 0.01}})");
-  json_of(folder,
-          "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mpi_yield_when_idle=1 "
-          "mpirun --oversubscribe -n 3 wavescale-mpi run.json --out out");
+  json_of(folder, mpirun(3) + " wavescale-mpi run.json --out out");
   const auto messages = [&](std::string_view file) {
     return json_of(folder, fmt::format("wavescale replay {} --platform cluster", file))["messages"];
   };

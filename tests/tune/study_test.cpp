@@ -165,6 +165,9 @@ TEST_CASE("a sweep of tunings gives the same tables and page with any number of 
   const auto report = test::json_of(folder, "wavescale report out --out again.html --figures figures");
   CHECK(read_text(folder / "again.html") == read_text(folder / "out/report.html"));
   CHECK(report["figures"].size() == 6);
+  folder.write("late.json", R"({"base": "fft.json", "vary": {"tune.arrival": ["none", "random"]}})");
+  CHECK_THAT(test::shell(folder, "wavescale tune late.json --dry-run --set tune.arrival.share=1").err,
+             Contains("would undo it"));
   folder.write("out/tuning.json", R"({"schema": 1, "summary": 3})");
   CHECK(test::shell(folder, "wavescale report out --out again.html").status == 2);
 }

@@ -6,6 +6,7 @@
 #include <wavescale/base/text.hpp>
 #include <wavescale/engine/loggp/loggp.hpp>
 #include <wavescale/support/machines.hpp>
+#include <wavescale/support/mpirun.hpp>
 #include <wavescale/support/shell.hpp>
 #include <wavescale/support/simulate.hpp>
 #include <wavescale/tune/tuner.hpp>
@@ -173,9 +174,7 @@ TEST_CASE("the example tunes itself under mpirun") {
   const test::ScratchDir folder;
   const test::Outcome outcome = test::shell(
       folder,
-      fmt::format("OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mpi_yield_when_idle=1 "
-                  "mpirun --oversubscribe -n 3 wavescale-tune-example {}",
-                  GENERATE("barrier", "enhanced_timer")));
+      fmt::format("{} wavescale-tune-example {}", test::mpirun(3), GENERATE("barrier", "enhanced_timer")));
   CAPTURE(outcome.out, outcome.err);
   CHECK(outcome.status == 0);
   std::multiset<std::string_view> verdicts;

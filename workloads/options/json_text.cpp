@@ -69,7 +69,10 @@ Json parse_config(std::string_view text, std::string_view origin) try {
   return config;
 } catch (const Json::exception& error) {
   const std::string_view reason = error.what();
-  throw InputError("{} is not valid JSON: {:.300}", origin, reason.substr(reason.find("] ") + 2));
+  const bool after_comma = reason.find("unexpected '}'; expected string") != std::string_view::npos ||
+                           reason.find("unexpected ']'; expected '['") != std::string_view::npos;
+  throw InputError("{} is not valid JSON: {:.300}{}", origin, reason.substr(reason.find("] ") + 2),
+                   after_comma ? "; is there a comma after the last item?" : "");
 }
 
 std::string to_text(const Json& json) {

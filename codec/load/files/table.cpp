@@ -1,145 +1,17 @@
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <functional>
-#include <limits>
-#include <optional>
 #include <ranges>
 
 #include <wavescale/base/error.hpp>
 #include <wavescale/base/text.hpp>
+#include <wavescale/load/files/cells.hpp>
 #include <wavescale/load/files/table.hpp>
 
 namespace wavescale {
 namespace {
 
-using Fields = std::vector<std::string_view>;
-
-constexpr double missing = std::numeric_limits<double>::quiet_NaN();
-constexpr std::string_view digits = "0123456789";
-constexpr auto nowhere = std::string_view::npos;
-
-struct Line {
-  std::string_view text;
-  std::size_t number = 0;
-
-  /// A spreadsheet's errors, such as #DIV/0!, are cells.
-  bool is_comment() const {
-    const std::string_view word = trim(text).substr(0, trim(text).find_first_of(" \t,;|"));
-    return word.starts_with('#') && word != "#N/A" && !word.ends_with('!') && !word.ends_with('?');
-  }
-};
-
-std::vector<Line> filled_lines(std::string_view text) {
-  std::vector<Line> lines;
-  std::size_t number = 0;
-  for (const std::string_view line : split_lines(text)) {
-    ++number;
-    if (line.find_first_not_of(" \t\r,;|\"") != nowhere) {
-      lines.push_back({line, number});
-    }
-  }
-  return lines;
-}
-
-/// Where the letter first stands outside quotes.
-std::size_t find_unquoted(std::string_view text, char letter) {
-  bool quoted = false;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    quoted = quoted != (text[at] == '"');
-    if (!quoted && text[at] == letter) {
-      return at;
-    }
-  }
-  return nowhere;
-}
-
-/// A comma comes late because beside any of the others it is a decimal comma. A space stands for any run of
-/// white space.
-char separator_of(std::string_view row) {
-  for (const char separator : {';', '|', '\t', ','}) {
-    if (find_unquoted(row, separator) != nowhere && (separator != '\t' || row.find(",\t") == nowhere)) {
-      return separator;
-    }
-  }
-  return ' ';
-}
-
-Fields fields_of(std::string_view line, char separator) {
-  Fields fields;
-  for (std::size_t end = 0; end != nowhere; line.remove_prefix(std::min(end, line.size() - 1) + 1)) {
-    line = separator == ' ' ? trim(line) : line;
-    end = find_unquoted(line, separator);
-    std::string_view field = trim(line.substr(0, end));
-    if (field.size() >= 2 && field.starts_with('"') && field.ends_with('"')) {
-      field = trim(field.substr(1, field.size() - 2));
-    }
-    fields.push_back(field);
-  }
-  return fields;
-}
-
-/// Reads cells, and watches that the file keeps to one meaning of the comma and the point.
-class NumberReader {
- public:
-  std::optional<double> read(std::string_view cell, std::size_t line) {
-    cell.remove_prefix(cell.starts_with('+') ? 1 : 0);
-    if (const auto number = parse_number<double>(cell)) {
-      if (with_point_.number == 0 && cell.find('.') != nowhere) {
-        with_point_ = {cell, line};
-      }
-      return number;
-    }
-    if (const std::size_t comma = cell.find(','); comma != nowhere) {
-      std::string pointed(cell);
-      pointed[comma] = '.';
-      const auto number = parse_number<double>(pointed);
-      if (number) {
-        with_comma_ = with_comma_.number == 0 ? Line{cell, line} : with_comma_;
-        comma_is_decimal_ |= cell.size() - comma != 4 || std::abs(*number) < 1 || std::abs(*number) >= 1000;
-      }
-      return number;
-    }
-    constexpr std::array<std::string_view, 6> gaps{"", "na", "n/a", "#n/a", "null", "none"};
-    return std::ranges::count(gaps, lower_case(cell)) > 0 ? std::optional(missing) : std::nullopt;
-  }
-
-  void check_commas() const {
-    if (with_comma_.number != 0 && with_point_.number != 0) {
-      throw InputError(
-          R"(line {} has "{}" and line {} has "{}": use one decimal mark and no thousands separator)",
-          with_comma_.number, with_comma_.text, with_point_.number, with_point_.text);
-    }
-    if (with_comma_.number != 0 && !comma_is_decimal_) {
-      throw InputError(R"(line {}: "{}" is ambiguous, as the comma may mark decimals or thousands; save )"
-                       "with decimal points and no thousands separator",
-                       with_comma_.number, with_comma_.text);
-    }
-  }
-
- private:
-  Line with_point_;
-  Line with_comma_;
-  bool comma_is_decimal_ = false;
-};
-
-bool is_number(std::string_view cell) {
-  return NumberReader().read(cell, 1).has_value();
-}
-
-bool is_filled_number(std::string_view cell) {
-  return !cell.empty() && is_number(cell);
-}
-
-/// A row of values with a mistake in it must be reported, and not pass for a header or a title.
-bool starts_like_number(std::string_view cell) {
-  return is_filled_number(cell) ||
-         cell.substr(0, cell.find_first_not_of("+-.0123456789")).find_first_of(digits) != nowhere;
-}
-
-bool is_text(std::string_view cell) {
-  return !is_number(cell) && !starts_like_number(cell);
-}
+using namespace cells;
 
 /// How many numbers follow an empty cell or a word and count up from 0 or 1, as in ",0,1,2" or "host,1,2,3".
 /// None if anything else does.
@@ -294,6 +166,32 @@ std::vector<bool> find_text_columns(std::span<const Line> rows, char separator, 
   return worded;
 }
 
+/// Between semicolons, "1.200" in a column of whole numbers is how much of Europe writes 1200.
+void check_points(std::span<const Line> rows, const Table& table) {
+  std::vector<bool> has_whole(table.is_text.size());
+  std::vector<Line> pointed(table.is_text.size());
+  for (const Line& row : rows) {
+    const Fields fields = fields_of(row.text, ';');
+    for (std::size_t column = 0; column < pointed.size(); ++column) {
+      const std::string_view cell = table.is_text[column] ? "" : fields[column];
+      if (const std::size_t point = cell.find('.'); point == nowhere) {
+        has_whole[column] = has_whole[column] || parse_number<std::int64_t>(cell).has_value();
+      } else if (point > 0 && point <= 3 && cell.size() == point + 4 && cell[0] != '0') {
+        pointed[column] = {cell, row.number};
+      } else {
+        return;  // it can only be a decimal point
+      }
+    }
+  }
+  for (std::size_t column = 0; column < pointed.size(); ++column) {
+    if (has_whole[column] && pointed[column].number != 0) {
+      throw InputError(R"(line {}: "{}" is ambiguous, as the point may mark decimals or thousands; save )"
+                       "with commas between cells and no thousands separator",
+                       pointed[column].number, pointed[column].text);
+    }
+  }
+}
+
 void read_cells(std::span<const Line> rows, char separator, Table& table) {
   NumberReader numbers;
   table.cells = Matrix(rows.size(), table.is_text.size(), missing);
@@ -355,7 +253,15 @@ Table parse_table(std::string_view text) {
                                   fields_of(first->text, separator).size())};
   table.is_text =
       find_text_columns(rows, separator, std::max(width, table.names.size()), !table.names.empty());
+  const auto begins_empty = [&](const Line& row) { return fields_of(row.text, separator).front().empty(); };
+  if (table.names.empty() && std::ranges::all_of(rows, begins_empty)) {
+    throw InputError(
+        "it is ambiguous: the first column is empty; delete it, or write nan if its values are missing");
+  }
   read_cells(rows, separator, table);
+  if (separator == ';') {
+    check_points(rows, table);
+  }
   return table;
 }
 

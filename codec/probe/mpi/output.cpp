@@ -34,9 +34,8 @@ std::string first_failure(Comm& comm, const std::string& own_failure) {
 }
 
 void Output::prepare(const std::filesystem::path& folder) {
-  if (std::error_code problem; !std::filesystem::create_directories(folder, problem) && problem) {
-    throw InputError("cannot create the folder {}: {}", folder.string(), problem.message());
-  }
+  refuse_folder_of_run(folder);
+  make_folder(folder);
   File::for_writing(folder / first_segment);
   std::filesystem::remove(folder / first_segment);
 }
@@ -46,7 +45,7 @@ Comm::Operation Output::CarefulComm::write(const std::filesystem::path& file, st
   if (offset == 0) {
     lead_in.assign(content.data, content.data + content.size);
   } else if (failure.empty()) {
-    failure = failure_of([&] { File::for_writing(file).write_at(offset, {content.data, content.size}); });
+    failure = failure_of([&] { write_into(file, offset, {content.data, content.size}); });
   }
   return proceed();
 }
@@ -71,7 +70,7 @@ bool Output::append(Effort& effort, bool finished) {
     return false;
   }
   const auto commit = [&] {
-    File::for_writing(file).write_at(0, comm_.lead_in);
+    write_into(file, 0, comm_.lead_in);
     if (!has_archive_) {
       std::filesystem::remove(folder_ / "record.json");
       std::filesystem::remove(folder_ / "trace.wst");

@@ -4,8 +4,8 @@
 #include <fmt/format.h>
 
 #include <wavescale/load/exact_file.hpp>
-#include <wavescale/load/goal.hpp>
 #include <wavescale/load/layout.hpp>
+#include <wavescale/load/tile_goal.hpp>
 #include <wavescale/report/exact_loads.hpp>
 #include <wavescale/report/load/finding.hpp>
 #include <wavescale/report/load/heat_map_builder.hpp>

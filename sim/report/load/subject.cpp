@@ -52,7 +52,8 @@ Subject read_subject(const fs::path& source) {
   const bool is_folder = fs::is_directory(source);
   if (is_folder && !fs::exists(source / "load.wsl")) {
     throw InputError(
-        "{} has neither load.wsl nor results.json; name a folder that run, record or sweep wrote",
+        "{} has neither load.wsl nor a study's result, such as results.json; name a folder that wavescale "
+        "wrote",
         source.string());
   }
   if (!is_folder && (is_matrix_name(source) || lower_case(source.extension().string()) == ".json")) {

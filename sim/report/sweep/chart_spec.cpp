@@ -14,16 +14,20 @@ namespace {
 
 constexpr std::size_t longest_name = 100;
 
-using Columns = std::span<const std::string>;
+struct Columns {
+  std::span<const std::string> names;
+  bool complete = true;
+};
 
 std::string column_named(const Options& options, std::string_view key, std::string_view name,
                          Columns columns) {
-  const auto found = std::ranges::find(columns, canonical_key(name), canonical_key);
-  if (found == columns.end()) {
-    options.refuse(key,
-                   fmt::format(R"("{}" is not a column of this sweep; {})", name, suggest(name, columns)));
+  const auto found = std::ranges::find(columns.names, canonical_key(name), canonical_key);
+  if (found == columns.names.end() && columns.complete) {
+    options.refuse(
+        key, fmt::format(R"("{}" is not a column of this sweep; {})", name, suggest(name, columns.names)));
   }
-  return std::ranges::count(columns, name) > 0 ? std::string(name) : *found;
+  return found == columns.names.end() || std::ranges::count(columns.names, name) > 0 ? std::string(name)
+                                                                                     : *found;
 }
 
 /// One key, or a list of them.
@@ -118,13 +122,14 @@ ChartSpec read_chart(const Options& chart, Columns columns) {
 
 }  // namespace
 
-std::vector<ChartSpec> read_charts(const Options& sweep_file, Columns columns) {
+std::vector<ChartSpec> read_charts(const Options& sweep_file, std::span<const std::string> columns,
+                                   bool complete) {
   std::vector<ChartSpec> specs;
   if (sweep_file.raw("charts", Json::array()) == Json::array()) {
     return specs;
   }
   for (const Options& chart : sweep_file.objects("charts")) {
-    ChartSpec spec = read_chart(chart, columns);
+    ChartSpec spec = read_chart(chart, {columns, complete});
     if (std::ranges::count(specs, spec.name, &ChartSpec::name) > 0) {
       chart.refuse("name", fmt::format(R"(an earlier chart is named "{}" too)", spec.name));
     }

@@ -1,4 +1,4 @@
-// A chart as a sweep file asks for it. docs/reports.md gives the keys.
+// A chart as a sweep file asks for it. docs/config.md gives the keys.
 #pragma once
 
 #include <optional>
@@ -37,7 +37,8 @@ struct ChartSpec {
   Labels labels;
 };
 
-/// Throws InputError, with the JSON path.
-std::vector<ChartSpec> read_charts(const Options& sweep_file, std::span<const std::string> columns);
+/// Throws InputError, with the JSON path. Unless the columns are `complete`, a chart may name others.
+std::vector<ChartSpec> read_charts(const Options& sweep_file, std::span<const std::string> columns,
+                                   bool complete = true);
 
 }  // namespace wavescale::report

@@ -45,7 +45,9 @@ Sweep read_sweep(const std::filesystem::path& file) try {
     sweep.cases.emplace_back(one);
   }
   const Json charts{{"charts", document.value("charts", Json())}};
-  sweep.charts = read_charts(Options(parse_config(charts.dump(), file.string()), "", {}), sweep.columns);
+  // A column comes with the first result that has it.
+  sweep.charts = read_charts(Options(parse_config(charts.dump(), file.string()), "", {}), sweep.columns,
+                             std::ranges::all_of(sweep.cases, &Case::has_result));
   return sweep;
 } catch (const Json::exception& error) {
   throw InputError("{} is damaged: {}", file.string(), error.what());

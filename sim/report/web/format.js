@@ -1,9 +1,11 @@
 // Numbers as unit.cpp spells them.
 
 const PREFIXES = ["n", "µ", "m", "", "k", "M", "G", "T", "P"];
+const SIZE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];
+const TYPED_DIGITS = 12;
 
 /** @type {Partial<Record<Unit, [symbol: string, lowest: number, highest: number]>>} */
-const PREFIXED = { seconds: ["s", -3, 0], bytes: ["B", 0, 5], bandwidth: ["B/s", 0, 5], speed: ["F", 0, 5] };
+const PREFIXED = { seconds: ["s", -3, 0], bandwidth: ["B/s", 0, 5], speed: ["F", 0, 5] };
 
 /** @type {(value: number, low: number, high: number) => number} */
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
@@ -18,6 +20,18 @@ function showNumber(value, digits) {
   return (value < 0 ? "-" : "") + shown.toLocaleString("en-US", { maximumSignificantDigits: 17 });
 }
 
+/** @type {(bytes: number, digits: number) => string} */
+function showSize(bytes, digits) {
+  let power = 0;
+  for (; power + 1 < SIZE_UNITS.length && Math.abs(bytes) >= 1024; ++power) {
+    if (digits >= TYPED_DIGITS && bytes % 512 !== 0) {
+      break;
+    }
+    bytes /= 1024;
+  }
+  return `${showNumber(bytes, digits)} ${SIZE_UNITS[power]}`;
+}
+
 /** @type {(value: number, unit?: Unit, digits?: number) => string} */
 export function show(value, unit = "none", digits = 3) {
   if (!Number.isFinite(value)) {
@@ -28,6 +42,9 @@ export function show(value, unit = "none", digits = 3) {
   }
   if (unit === "percent") {
     return `${showNumber(100 * value, digits)}%`;
+  }
+  if (unit === "bytes") {
+    return showSize(value, digits);
   }
   const prefixed = PREFIXED[unit];
   if (!prefixed) {

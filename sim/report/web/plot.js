@@ -111,7 +111,7 @@ function lineChart(plot) {
       })),
     },
     options: {
-      layout: { padding: { top: plot.x.guides.length > 0 ? 8 : 0 } },
+      layout: { padding: { top: plot.x.guides.length > 0 ? 18 : 0 } },
       interaction: { mode: "nearest", axis: isCurves ? "x" : "xy", intersect: false },
       scales: { x: scaleOf(plot.x), y: scaleOf(plot.y) },
       plugins: {

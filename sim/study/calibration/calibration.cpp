@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include <wavescale/base/text.hpp>
+#include <wavescale/base/rounding.hpp>
 #include <wavescale/calibration/calibration.hpp>
 #include <wavescale/calibration/codec_costs.hpp>
 #include <wavescale/calibration/protocol_fit.hpp>
@@ -14,11 +14,6 @@
 
 namespace wavescale {
 namespace {
-
-/// Four digits are more than any measurement holds, and keep the file readable.
-double rounded(double value) {
-  return *parse_number<double>(fmt::format("{:.4g}", value));
-}
 
 Task<> repeat_rows(Comm& comm, std::span<const RoundTrips> rows, std::vector<RoundTrips>& simulated) {
   for (const RoundTrips& row : rows) {
@@ -30,6 +25,11 @@ Task<> repeat_rows(Comm& comm, std::span<const RoundTrips> rows, std::vector<Rou
 }
 
 }  // namespace
+
+double as_measured(double value) {
+  constexpr double dust = 1e-18;
+  return std::abs(value) < dust ? 0 : rounded(value, 4);
+}
 
 Task<std::vector<RoundTrips>> measure_round_trips(Comm& comm, std::uint64_t eager_limit, int repeats) {
   // From here on, a sample takes so long that a few are enough.
@@ -56,25 +56,26 @@ Json fit_platform(std::span<const RoundTrips> rows, std::uint64_t eager_limit, s
   Json protocols = Json::array();
   for (const FittedProtocol& fit : fits) {
     protocols.push_back({{"from", fit.from_bytes},
-                         {"send_overhead", rounded(fit.send_overhead)},
-                         {"receive_overhead", rounded(fit.receive_overhead)},
-                         {"byte_overhead", rounded(fit.byte_overhead)},
-                         {"send_gap", rounded(fit.gap)},
-                         {"latency_factor", rounded(fit.latency / latency)},
-                         {"bandwidth_factor", rounded(1 / (fit.byte_gap * bandwidth))}});
+                         {"send_overhead", as_measured(fit.send_overhead)},
+                         {"receive_overhead", as_measured(fit.receive_overhead)},
+                         {"byte_overhead", as_measured(fit.byte_overhead)},
+                         {"send_gap", as_measured(fit.gap)},
+                         {"latency_factor", as_measured(fit.latency / latency)},
+                         {"bandwidth_factor", as_measured(1 / (fit.byte_gap * bandwidth))}});
   }
-  return {{"version", 1},
-          {"name", name},
-          {"description", "Fitted to the round trips between two ranks"},
-          {"topology",
-           {{"kind", "fat_tree"}, {"latency", rounded(latency / 2)}, {"bandwidth", rounded(bandwidth)}}},
-          {"node", {{"ranks", 1}}},
-          {"mpi", {{"eager_limit", eager_limit}, {"protocols", protocols}}},
-          {"sources",
-           {{"topology.latency, topology.bandwidth, mpi", source},
-            {"topology.kind, node.ranks",
-             "assumption: one switch joins all ranks, and each pair is as the one measured"},
-            {"node.core_speed, storage", "not measured: these are the defaults"}}}};
+  return {
+      {"version", 1},
+      {"name", name},
+      {"description", "Fitted to the round trips between two ranks"},
+      {"topology",
+       {{"kind", "fat_tree"}, {"latency", as_measured(latency / 2)}, {"bandwidth", as_measured(bandwidth)}}},
+      {"node", {{"ranks", 1}}},
+      {"mpi", {{"eager_limit", eager_limit}, {"protocols", protocols}}},
+      {"sources",
+       {{"topology.latency, topology.bandwidth, mpi", source},
+        {"topology.kind, node.ranks",
+         "assumption: one switch joins all ranks, and each pair is as the one measured"},
+        {"node.core_speed, storage", "not measured: these are the defaults"}}}};
 }
 
 void add_codec_costs(Json& platform) {
@@ -82,9 +83,9 @@ void add_codec_costs(Json& platform) {
   for (const Settings& coder : coders()) {
     const WorkCost cost = measure_codec_cost(coder, loads, /*repeats=*/3).cost;
     platform["node"]["codec_costs"][std::string(coder_name(coder))] = {
-        {"scan", rounded(cost.scan_s)},
-        {"transform", rounded(cost.transform_s)},
-        {"symbol", rounded(cost.symbol_s)}};
+        {"scan", as_measured(cost.scan_s)},
+        {"transform", as_measured(cost.transform_s)},
+        {"symbol", as_measured(cost.symbol_s)}};
   }
   platform["sources"]["node.codec_costs"] = "measured on the core of rank 0";
 }

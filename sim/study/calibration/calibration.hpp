@@ -1,8 +1,8 @@
 // From round trips to a platform that takes as long for them:
 //
 //     const auto rows = read_netgauge("loggp.out");
-//     const Json platform = fit_platform(rows, infer_eager_limit(rows), "tukey", "Netgauge's table
-//     loggp.out"); const std::vector<RoundTrips> simulated = simulate_round_trips(platform, rows);
+//     const Json platform = fit_platform(rows, infer_eager_limit(rows), "tukey", "Netgauge's table");
+//     const std::vector<RoundTrips> simulated = simulate_round_trips(platform, rows);
 #pragma once
 
 #include <span>
@@ -13,6 +13,9 @@
 #include <wavescale/options/json_text.hpp>
 
 namespace wavescale {
+
+/// To four digits, which are more than a measurement holds. What is only the dust of a subtraction is 0.
+double as_measured(double value);
 
 /// For each power of two up to `largest_probed_bytes`, and on both sides of the eager limit.
 Task<std::vector<RoundTrips>> measure_round_trips(Comm& comm, std::uint64_t eager_limit, int repeats);

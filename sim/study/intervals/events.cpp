@@ -2,6 +2,7 @@
 #include <bit>
 
 #include <wavescale/events/events.hpp>
+#include <wavescale/trace/summary.hpp>
 
 namespace wavescale::intervals {
 namespace {
@@ -59,6 +60,18 @@ class StampingComm final : public Comm {
     muted_ = false;
   }
 
+  /// Its waits are how a schedule is run, and no calls of the program.
+  Task<> run_schedule(const goal::Schedule& schedule) {
+    muted_ = true;
+    co_await goal::execute(*this, schedule);
+  }
+
+  Operation enqueue(const Action& action, Request& started, Request& finished) override {
+    if (action.kind != Action::Kind::compute) {
+      collector_->add_event(rank(), action.kind == Action::Kind::send ? Kind::send : Kind::recv, clock());
+    }
+    return real_->enqueue(action, started, finished);
+  }
   Operation send(int peer, int tag, Outgoing message) override {
     stamp_message(Kind::send, tag);
     return real_->send(peer, tag, message);
@@ -157,6 +170,7 @@ void collect_recorded(const trace::Trace& trace, Collector& collector) {
   if (trace.header.origin != trace::Origin::recorded) {
     throw InputError("a text trace has no clock; replay it with --platform or --loggp");
   }
+  trace::check_expansion(trace::summarise(trace).events);
   for (int rank = 0; rank < trace.ranks(); ++rank) {
     Random random(collector.selection().seed, rank);
     double now_ns = 0;
@@ -172,6 +186,11 @@ void collect_recorded(const trace::Trace& trace, Collector& collector) {
 Task<> collect_replayed(Comm& comm, replay::Replay& replay, Collector& collector, OsNoise os_noise) {
   CallObserver observer(collector, os_noise);
   co_await replay.run(comm, observer);
+}
+
+Task<> collect_scheduled(Comm& comm, const goal::Schedule& schedule, Collector& collector) {
+  StampingComm stamping(comm, collector);
+  co_await stamping.run_schedule(schedule);
 }
 
 void collect_simulated(const RunConfig& config, const Plan& plan, Collector& collector) {

@@ -4,6 +4,7 @@
 
 #include <wavescale/intervals/collector.hpp>
 #include <wavescale/study/simulate.hpp>
+#include <wavescale/workloads/goal/schedule.hpp>
 #include <wavescale/workloads/replay/replay.hpp>
 
 namespace wavescale::intervals {
@@ -16,6 +17,9 @@ void collect_recorded(const trace::Trace& trace, Collector& collector);
 
 /// One rank of a replay, whose calls go to the collector.
 Task<> collect_replayed(Comm& comm, replay::Replay& replay, Collector& collector, OsNoise os_noise = {});
+
+/// One rank of a GOAL schedule. A send or a receive begins when its prerequisites are met.
+Task<> collect_scheduled(Comm& comm, const goal::Schedule& schedule, Collector& collector);
 
 /// Simulates the config's workload alone, without the codec. Call it in a child process.
 void collect_simulated(const RunConfig& config, const Plan& plan, Collector& collector);

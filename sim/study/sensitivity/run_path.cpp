@@ -1,12 +1,15 @@
 #include <nlohmann/json.hpp>
-#include <unistd.h>
 
 #include <wavescale/analysis/critical_path.hpp>
 #include <wavescale/engine/smpi/smpi.hpp>
 #include <wavescale/platform/machine.hpp>
 #include <wavescale/sensitivity/run_path.hpp>
 #include <wavescale/study/child_process.hpp>
-#include <wavescale/study/run_folder.hpp>
+#include <wavescale/study/experiment.hpp>
+#include <wavescale/study/host.hpp>
+#include <wavescale/study/interrupts.hpp>
+#include <wavescale/study/plan.hpp>
+#include <wavescale/study/staged_folder.hpp>
 
 namespace wavescale {
 namespace {
@@ -14,15 +17,14 @@ namespace {
 /// The dependencies, and Boost's copy of them.
 constexpr double graph_bytes_per_message = 300;
 
-Json find_path(const RunConfig& config, Stage stage, const std::filesystem::path& out) {
+Json find_path(const RunConfig& config, Stage stage, const std::filesystem::path& scratch) {
   const Plan plan = plan_run(config);
   if (plan.memory_bytes + plan.messages * graph_bytes_per_message > available_memory_bytes()) {
     return nullptr;
   }
   const Machine machine(config.platform, config.workload->ranks(), config.placement);
-  const RunFolder scratch(out, getpid());
   Progress progress;
-  Experiment experiment(config, {0, static_cast<std::size_t>(machine.ranks())}, scratch.staging(), progress);
+  Experiment experiment(config, {0, static_cast<std::size_t>(machine.ranks())}, scratch, progress);
   Dependencies dependencies;
   simulate_loggp(machine, plan.network, [&](Comm& comm) { return experiment.run_rank(comm); }, &dependencies);
 
@@ -45,9 +47,11 @@ Json find_path(const RunConfig& config, Stage stage, const std::filesystem::path
 
 Json critical_path_of_run(const Json& config, const std::filesystem::path& config_folder, Stage stage,
                           const std::filesystem::path& out) {
-  return Json::parse(ask_child([&] {
-    return to_text(find_path(read_run_config(config, config_folder, {read_simgrid_xml}), stage, out));
-  }));
+  const HeldInterrupts until_the_scratch_folder_is_gone;
+  const StagedFolder scratch(out);
+  return ask_child([&] {
+    return find_path(read_run_config(config, config_folder, {read_simgrid_xml}), stage, scratch.path());
+  });
 }
 
 }  // namespace wavescale

@@ -3,12 +3,15 @@
 #include <cmath>
 
 #include <wavescale/base/files.hpp>
-#include <wavescale/base/text.hpp>
+#include <wavescale/base/rounding.hpp>
 #include <wavescale/engine/smpi/smpi.hpp>
+#include <wavescale/platform/machine.hpp>
 #include <wavescale/sensitivity/sensitivity.hpp>
 #include <wavescale/sensitivity/tolerance.hpp>
 #include <wavescale/study/child_process.hpp>
-#include <wavescale/study/run_config.hpp>
+#include <wavescale/study/plan.hpp>
+#include <wavescale/study/result_files.hpp>
+#include <wavescale/study/traffic.hpp>
 #include <wavescale/sweep/runner.hpp>
 #include <wavescale/sweep/table.hpp>
 
@@ -18,10 +21,8 @@ namespace {
 constexpr int sensitivity_version = 1;
 constexpr std::array tolerated_slowdowns{0.01, 0.02, 0.05};
 constexpr int most_refinements = 5;
-
-double to_digits(double value) {
-  return *parse_number<double>(fmt::format("{:.4g}", value));
-}
+/// Of an amount, which names its case.
+constexpr int digits = 4;
 
 bool is_per_byte(Parameter parameter) {
   return parameter == Parameter::byte_gap || parameter == Parameter::byte_overhead;
@@ -34,27 +35,36 @@ bool has_tolerance(Parameter parameter) {
 /// What the study needs to know of the run. SimGrid may have to read its platform, so a child finds it.
 Json describe_run(const Json& given, const std::filesystem::path& folder) {
   const RunConfig config = read_run_config(given, folder, {read_simgrid_xml});
+  check_memory(plan_run(config));
   const Platform& platform = config.platform;
   const auto topology = platform.topology(2);
   const LinkCost link = topology->nodes() > 1 ? topology->path_cost(0, 1) : platform.node.memory;
   const Protocol& shortest = platform.mpi.protocols.front();
   const double message_s =
       shortest.send_overhead + shortest.latency.of(link.latency) + shortest.receive_overhead;
-  return {{"workload", (*config.resolved)["workload"]["kind"]},
-          {"platform", platform.name},
-          {"ranks", config.workload->ranks()},
-          {"steps", config.workload->steps()},
-          {"engine", name_of(config.engine.engine.value_or(Engine::loggp))},
-          {"message_s", to_digits(message_s > 0 ? message_s : 1e-6)},
-          {"byte_s", platform.mpi.protocols.back().byte_gap.of(1 / link.bandwidth)},
-          {"eager_limit", platform.mpi.eager_limit},
-          {"adjust", platform.resolved->value("adjust", Json::object())}};
+  Json run{{"workload", (*config.resolved)["workload"]["kind"]},
+           {"platform", platform.name},
+           {"ranks", config.workload->ranks()},
+           {"steps", config.workload->steps()},
+           {"engine", name_of(config.engine.engine.value_or(Engine::loggp))},
+           {"message_s", rounded(message_s > 0 ? message_s : 1e-6, digits)},
+           {"byte_s", platform.mpi.protocols.back().byte_gap.of(1 / link.bandwidth)},
+           {"eager_limit", platform.mpi.eager_limit},
+           {"adjust", platform.resolved->value("adjust", Json::object())}};
+  const int ranks = config.workload->ranks();
+  if (ranks <= platform.node.ranks && is_on_one_node(Machine(platform, ranks, config.placement))) {
+    run["notes"].push_back(one_node_note);
+  }
+  return run;
 }
 
 class Study {
  public:
   explicit Study(const SensitivityRequest& request)
-      : request_(&request), run_(Json::parse(ask_about_run(request))), base_(request.config) {
+      : request_(&request),
+        run_(ask_child([&] { return describe_run(request.config, request.folder); })),
+        base_(request.config),
+        folder_{.out = request.out} {
     // One engine for all cases, so that no curve has a step where `auto` would change its mind.
     base_["engine"] = run_["engine"];
     base_.erase("expect");
@@ -93,13 +103,18 @@ class Study {
     return result;
   }
 
- private:
-  static std::string ask_about_run(const SensitivityRequest& request) try {
-    return ask_child([&] { return to_text(describe_run(request.config, request.folder)); });
-  } catch (const Error& error) {
-    throw InputError("{}", error.what());
+  /// An earlier study in the folder stays whole until now.
+  void publish(const Json& result) const {
+    const StagedFolder staged(folder_.out);
+    write_table(folder_.sweep, table_, staged.path());
+    write_text(staged / sensitivity_name, to_text(result));
+    if (request_->add_files) {
+      request_->add_files(staged.path());
+    }
+    staged.publish(sensitivity_name);
   }
 
+ private:
   std::vector<Parameter> chosen_parameters() const {
     std::vector<Parameter> chosen = request_->parameters;
     for (const ParameterName& names : request_->parameters.empty()
@@ -115,7 +130,7 @@ class Study {
 
   /// Adding this much makes a short message, or a long one, take twice as long.
   double unit_of(Parameter parameter) const {
-    return to_digits(run_[is_per_byte(parameter) ? "byte_s" : "message_s"]);
+    return rounded(run_[is_per_byte(parameter) ? "byte_s" : "message_s"], digits);
   }
 
   /// A quarter of a unit, one, four and so on. The eager limit is not added to but set: to 0, 256, 2,048, ...
@@ -123,7 +138,7 @@ class Study {
     if (parameter == Parameter::eager_limit) {
       return point == 1 ? 0 : std::min(256 * std::pow(8, point - 2), 0x1p30);
     }
-    return to_digits(unit_of(parameter) * std::pow(4, point - 2));
+    return rounded(unit_of(parameter) * std::pow(4, point - 2), digits);
   }
 
   Json variant_of(Parameter parameter, double amount) const {
@@ -132,7 +147,8 @@ class Study {
     if (parameter == Parameter::eager_limit) {
       return {{"name", fmt::format("{} {}", name, amount)}, {key + ".times", 0}, {key + ".add", amount}};
     }
-    const double added = run_["adjust"].value(name, Json::object()).value("add", 0.0);
+    const Options own(run_["adjust"].value(name, Json::object()), key, {});
+    const double added = own.quantity("add", Dimension::time, {}, 0);
     return {{"name", fmt::format("{} +{}", name, amount)}, {key + ".add", added + amount}};
   }
 
@@ -144,16 +160,13 @@ class Study {
         variants.push_back(variant_of(parameter, amount));
       }
     }
-    SweepFolder folder{
-        .sweep =
-            read_sweep({{"base", base_}, {"vary", {{"change", {{"variants", variants}}}}}}, request_->folder),
-        .out = request_->out};
-    folder.forecasts = forecast_cases(folder.sweep);
-    std::filesystem::remove(folder.out / sensitivity_name);
-    run_cases(folder, cases_of(Shard(), folder.forecasts.cases),
+    folder_.sweep =
+        read_sweep({{"base", base_}, {"vary", {{"change", {{"variants", variants}}}}}}, request_->folder);
+    folder_.forecasts = forecaster_.of(folder_.sweep);
+    run_cases(folder_, cases_of(Shard(), folder_.forecasts.cases),
               {.jobs = request_->jobs, .rerun = [&](const Case&) { return request_->command; }});
-    const Table table = publish_table(folder);
-    auto row = table.rows.begin();
+    table_ = read_table(folder_);
+    auto row = table_.rows.begin();
     baseline_s_ = seconds_in(*row);
     if (baseline_s_ <= 0) {
       throw InputError("this run takes no time, so nothing can slow it by a share");
@@ -203,7 +216,7 @@ class Study {
       for (const double slowdown : slowdowns_to_find(parameter)) {
         if (const auto next = tolerance(parameter, slowdown).next;
             next && *next < (is_per_byte(parameter) ? 1e-3 : 10)) {
-          wanted.emplace_back(parameter, to_digits(*next));
+          wanted.emplace_back(parameter, rounded(*next, digits));
         }
       }
     }
@@ -260,6 +273,9 @@ class Study {
   const SensitivityRequest* request_;
   Json run_;
   Json base_;
+  Forecaster forecaster_;
+  SweepFolder folder_;
+  Table table_;
   std::map<Parameter, Curve> curves_;
   double baseline_s_ = 0;
 };
@@ -267,8 +283,9 @@ class Study {
 }  // namespace
 
 Json study_sensitivity(const SensitivityRequest& request) {
-  Json result = Study(request).conclude();
-  write_text(request.out / sensitivity_name, to_text(result));
+  Study study(request);
+  Json result = study.conclude();
+  study.publish(result);
   return result;
 }
 

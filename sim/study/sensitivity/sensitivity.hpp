@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -10,8 +11,6 @@
 #include <wavescale/sensitivity/run_path.hpp>
 
 namespace wavescale {
-
-inline constexpr const char* sensitivity_name = "sensitivity.json";
 
 struct SensitivityRequest {
   /// A run, and what its files are relative to.
@@ -26,6 +25,8 @@ struct SensitivityRequest {
   std::filesystem::path out;
   /// That made this request; a failed case is recorded with it.
   std::string command;
+  /// Adds files, such as a page, to the folder in which the result waits to be published.
+  std::function<void(const std::filesystem::path&)> add_files;
 };
 
 /// Sweeps each parameter alone, adds cases until it knows the latency and the bandwidth that are tolerated,

@@ -3,6 +3,7 @@
 #include <set>
 
 #include <wavescale/base/error.hpp>
+#include <wavescale/base/rounding.hpp>
 #include <wavescale/base/text.hpp>
 #include <wavescale/sweep/axis.hpp>
 
@@ -30,11 +31,9 @@ Dimension dimension_of(const Options& range) {
 
 /// Without the dust of binary arithmetic, so that 0.1 + 0.2 is 0.3 in a table and 2 * 512 an integer.
 Json tidied(double value) {
-  if (std::abs(value) < 0x1p53 && value == std::round(value)) {
-    return static_cast<std::int64_t>(value);
-  }
-  const double rounded = *parse_number<double>(fmt::format("{:.12g}", value));
-  return std::abs(rounded) < 0x1p53 && rounded == std::round(rounded) ? tidied(rounded) : Json(rounded);
+  const double tidy = value == std::round(value) ? value : rounded(value, 12);
+  return std::abs(tidy) < 0x1p53 && tidy == std::round(tidy) ? Json(static_cast<std::int64_t>(tidy))
+                                                             : Json(tidy);
 }
 
 Json values_of_range(const Options& range) {
@@ -86,6 +85,9 @@ Axis read_variants(const Options& entry, const std::string& name) {
       if (std::ranges::count(axis.keys, key) == 0) {
         axis.keys.push_back(key);
       }
+    }
+    if (axis.keys.size() > max_varied_keys) {
+      entry.refuse("variants", fmt::format("a sweep varies at most {} keys", max_varied_keys));
     }
     axis.points.push_back(point);
   }

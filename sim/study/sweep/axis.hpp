@@ -10,6 +10,7 @@
 namespace wavescale {
 
 inline constexpr std::size_t max_sweep_cases = 100'000;
+inline constexpr std::size_t max_varied_keys = 128;
 
 /// One entry of `vary`.
 struct Axis {

@@ -33,15 +33,10 @@ std::optional<Failure> CaseFolder::failure() const {
   return Failure{record->value("message", ""), record->value("rerun", ""), record->value("launch", "")};
 }
 
-void CaseFolder::begin() const {
+void CaseFolder::publish(const StagedFolder& staged) const {
+  write_text(staged / inputs_name, inputs_);
   forget_failure();
-  fs::remove(path_ / result_name);
-  for (const fs::path& left : std::vector<fs::path>(fs::directory_iterator(path_), {})) {
-    if (left.filename().string().starts_with(".partial-")) {
-      fs::remove_all(left);
-    }
-  }
-  write_text(path_ / inputs_name, inputs_);
+  publish_run(staged);
 }
 
 void CaseFolder::record(const Failure& failure) const {

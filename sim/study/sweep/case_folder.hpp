@@ -1,11 +1,12 @@
 // What is known of a case lies in its folder alone, so any number of sweeps and shards can work on one output
-// folder, and any of them can be killed. inputs.txt is written before the run, whose result.json comes last.
+// folder, and any of them can be killed. A result is published with the digest of its inputs.
 #pragma once
 
 #include <filesystem>
 #include <optional>
 #include <string>
 
+#include <wavescale/study/staged_folder.hpp>
 #include <wavescale/sweep/forecast.hpp>
 
 namespace wavescale {
@@ -30,8 +31,8 @@ class CaseFolder {
   std::optional<Json> result() const;
   std::optional<Failure> failure() const;
 
-  /// Clears away what an earlier attempt left.
-  void begin() const;
+  /// Of a run that is whole in there.
+  void publish(const StagedFolder& staged) const;
   void record(const Failure& failure) const;
   void forget_failure() const;
 

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 #include <string>
+#include <vector>
 
 #include <wavescale/options/json_text.hpp>
 
@@ -10,7 +12,10 @@ namespace wavescale {
 /// Twelve hexadecimal digits, which do not depend on the order of keys.
 std::string digest_of(const Json& json);
 
-/// Of the content of every file that a text in the config names.
-std::string digest_of_files(const Json& config, const std::filesystem::path& folder);
+/// The files that texts in the config name.
+std::vector<std::string> files_named_in(const Json& config, const std::filesystem::path& folder);
+
+/// Of their content.
+std::string digest_of_files(std::span<const std::string> files, const std::filesystem::path& folder);
 
 }  // namespace wavescale

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -23,7 +25,19 @@ struct Forecasts {
   std::vector<std::string> columns;
 };
 
-/// Checks every case as `run` would. Throws InputError, naming the first that is wrong.
-Forecasts forecast_cases(const Sweep& sweep);
+/// Checks a case only once and reads a file only once, so the sweeps that it is given must share their base.
+class Forecaster {
+ public:
+  /// Checks every case as `run` would. Throws InputError, naming the first that is wrong.
+  Forecasts of(const Sweep& sweep);
+
+ private:
+  Json examine(const Sweep& sweep, const Case& one) const;
+  Forecast check(const Sweep& sweep, const Case& one);
+
+  std::map<std::string, Forecast> by_id_;
+  std::map<std::vector<std::string>, std::string> digests_;
+  std::set<std::string> columns_{"id", "status", "message", "rerun"};
+};
 
 }  // namespace wavescale

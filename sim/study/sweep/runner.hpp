@@ -15,6 +15,8 @@ struct RunnerOptions {
   Shard shard;
   /// The command with which a failure is recorded.
   std::function<std::string(const Case&)> rerun;
+  /// Called now and then, for a small part of the time, so that a long sweep can be looked at.
+  std::function<void()> show_so_far;
 };
 
 /// Runs those of the cases that are not finished, each in a child process and in this order as far as memory

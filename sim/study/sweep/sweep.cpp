@@ -2,8 +2,8 @@
 #include <cctype>
 
 #include <wavescale/base/error.hpp>
-#include <wavescale/base/files.hpp>
 #include <wavescale/base/text.hpp>
+#include <wavescale/study/config_file.hpp>
 #include <wavescale/study/overrides.hpp>
 #include <wavescale/sweep/axis.hpp>
 #include <wavescale/sweep/digest.hpp>
@@ -66,7 +66,7 @@ void read_base(const Options& options, const Json& quick_changes, Sweep& sweep) 
   sweep.base_folder = sweep.own_folder = options.folder();
   if (sweep.base.is_string()) {
     const fs::path file = options.file("base");
-    sweep.base = parse_config(read_text(file), file.string());
+    sweep.base = load_config(file);
     sweep.base_folder = file.parent_path();
   }
   if (!sweep.base.is_object()) {
@@ -86,30 +86,39 @@ Axis seeds_from(const Json& base, int repeats) {
   return seeds;
 }
 
+void add_keys(const Axis& axis, const Options& vary, Sweep& sweep) {
+  if (sweep.keys.size() + axis.keys.size() > max_varied_keys) {
+    vary.refuse("", fmt::format("a sweep varies at most {} keys", max_varied_keys));
+  }
+  for (const std::string& key : axis.keys) {
+    if (std::ranges::count(sweep.keys, key) > 0) {
+      vary.refuse(key, key == "seed" ? R"(vary it or give "repeats", not both)" : "it is varied twice");
+    }
+    sweep.keys.push_back(key);
+  }
+  if (axis.named) {
+    sweep.labels.push_back(axis.keys.front());
+  }
+}
+
 std::vector<Axis> read_axes(const Options& options, Sweep& sweep) {
   const Options vary = options.object("vary");
   std::vector<Axis> axes;
+  std::size_t cases = 1;
+  // Checked as they come, since a range of a few letters can have very many values.
+  const auto add = [&](Axis axis) {
+    add_keys(axis, vary, sweep);
+    cases *= axis.points.size();
+    if (cases > max_sweep_cases) {
+      vary.refuse("", fmt::format("it gives {} cases or more, and the limit is {}", cases, max_sweep_cases));
+    }
+    axes.push_back(std::move(axis));
+  };
   for (const std::string& entry : vary.keys()) {
-    axes.push_back(read_axis(vary, entry));
+    add(read_axis(vary, entry));
   }
   if (const int repeats = options.count("repeats", {1, max_sweep_cases}, 1); repeats > 1) {
-    axes.push_back(seeds_from(sweep.base, repeats));
-  }
-  double cases = 1;
-  for (const Axis& axis : axes) {
-    cases *= static_cast<double>(axis.points.size());
-    for (const std::string& key : axis.keys) {
-      if (std::ranges::count(sweep.keys, key) > 0) {
-        vary.refuse(key, key == "seed" ? R"(vary it or give "repeats", not both)" : "it is varied twice");
-      }
-      sweep.keys.push_back(key);
-    }
-    if (axis.named) {
-      sweep.labels.push_back(axis.keys.front());
-    }
-  }
-  if (cases > max_sweep_cases) {
-    options.refuse("vary", fmt::format("it gives {:g} cases, and the limit is {}", cases, max_sweep_cases));
+    add(seeds_from(sweep.base, repeats));
   }
   return axes;
 }
@@ -168,7 +177,10 @@ bool exclude(const Json& rule, const Sweep& sweep, std::span<const Json> combina
 
 /// Moves the quick form's entries into the file, and returns its changes to the base.
 Json make_quick(Json& file) {
-  const Options quick = Options(file, "", {}).required_object("quick");
+  if (!file.contains("quick")) {
+    throw InputError(R"(quick: --quick needs a sweep with this section, which says what to make smaller)");
+  }
+  const Options quick = Options(file, "", {}).object("quick");
   const Options vary = quick.object("vary");
   for (const std::string& entry : vary.keys()) {
     file["vary"][entry] = vary.raw(entry, Json());
@@ -222,9 +234,12 @@ Json Sweep::config_of(const Case& one) const {
 }
 
 Sweep read_sweep(Json file, const fs::path& folder, bool quick) {
+  if (file.contains("workload")) {
+    throw InputError(
+        R"(workload: this is a run; a sweep has its run under "base", and what changes under "vary")");
+  }
   const Json quick_changes = quick ? make_quick(file) : Json::object();
   const Options options(file, "", folder);
-  options.raw("$schema", Json());
   options.raw("quick", Json());
   options.count("version", {1, sweep_version}, sweep_version);
   Sweep sweep{.title = options.text("title", ""), .charts = options.raw("charts", Json())};
@@ -252,7 +267,7 @@ Sweep read_sweep(Json file, const fs::path& folder, bool quick) {
 }
 
 Sweep load_sweep(const fs::path& file, bool quick) {
-  return read_sweep(parse_config(read_text(file), file.string()), file.parent_path(), quick);
+  return read_sweep(load_config(file), file.parent_path(), quick);
 }
 
 }  // namespace wavescale

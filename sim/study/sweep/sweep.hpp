@@ -1,7 +1,7 @@
 // A sweep is a run and the keys to vary in it. Reading, checking and running one:
 //
 //     const Sweep sweep = load_sweep("scaling.json", /*quick=*/false);
-//     const SweepFolder folder{sweep, forecast_cases(sweep), "out"};
+//     const SweepFolder folder{sweep, Forecaster().of(sweep), "out"};
 //     run_cases(folder, cases_of(Shard(), folder.forecasts.cases), {.jobs = 4, .rerun = ...});
 //     const Table table = publish_table(folder);
 #pragma once

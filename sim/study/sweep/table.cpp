@@ -1,12 +1,14 @@
 #include <algorithm>
 #include <array>
+#include <fstream>
 #include <set>
-#include <sstream>
 
 #include <fmt/format.h>
 
 #include <wavescale/base/files.hpp>
+#include <wavescale/base/text.hpp>
 #include <wavescale/study/expectations.hpp>
+#include <wavescale/study/result_files.hpp>
 #include <wavescale/sweep/table.hpp>
 
 namespace wavescale {
@@ -44,7 +46,7 @@ Json row_of_case(const SweepFolder& folder, std::size_t index) {
   }
   if (const std::optional<Json> result = folder.of_case(index).result()) {
     const Options expected((*result)["config"].value("expect", Json::object()), "expect", {});
-    const auto unmet = unmet_expectations(read_expectations(expected, *result), *result);
+    const auto unmet = unmet_expectations(read_expectations(expected), *result);
     row["status"] = unmet.empty() ? "done" : "unmet";
     row.update(row_of(*result));
     if (!unmet.empty()) {
@@ -60,26 +62,10 @@ Json row_of_case(const SweepFolder& folder, std::size_t index) {
 int place_of(std::string_view column) {
   constexpr auto late =
       std::to_array<std::string_view>({"regions.", "host.", "config.", "notes", "message", "rerun"});
-  const auto* const found =
-      std::ranges::find_if(late, [&](std::string_view start) { return column.starts_with(start); });
+  const auto* const found = std::ranges::find_if(late, [&](std::string_view name) {
+    return name.ends_with('.') ? column.starts_with(name) : column == name;
+  });
   return found == late.end() ? 0 : 1 + static_cast<int>(found - late.begin());
-}
-
-Table read_table(const SweepFolder& folder) {
-  Table table{.columns = {"id", "status"}};
-  table.columns.insert(table.columns.end(), folder.sweep.keys.begin(), folder.sweep.keys.end());
-  const auto leading = std::ssize(table.columns);
-  table.columns.insert(table.columns.end(), {"message", "rerun"});
-  std::set<std::string> known(table.columns.begin(), table.columns.end());
-  for (std::size_t index = 0; index < folder.sweep.cases.size(); ++index) {
-    for (const auto& cell : table.rows.emplace_back(row_of_case(folder, index)).items()) {
-      if (known.insert(cell.key()).second) {
-        table.columns.push_back(cell.key());
-      }
-    }
-  }
-  std::ranges::stable_sort(table.columns.begin() + leading, table.columns.end(), {}, place_of);
-  return table;
 }
 
 std::string csv_field(const Json& cell) {
@@ -93,23 +79,7 @@ std::string csv_field(const Json& cell) {
   if (text.find_first_of(",;\"\t\r\n") == std::string::npos) {
     return text;
   }
-  std::ostringstream field;
-  field << '"';
-  for (const char letter : text) {
-    field << letter << (letter == '"' ? "\"" : "");
-  }
-  return field.str() + '"';
-}
-
-void write_table(const SweepFolder& folder, const Table& table) {
-  const Sweep& sweep = folder.sweep;
-  Json whole{{"schema", table_version}, {"title", sweep.title}, {"vary", sweep.keys}};
-  if (!sweep.charts.is_null()) {
-    whole["charts"] = sweep.charts;
-  }
-  whole.update({{"columns", table.columns}, {"cases", table.rows}});
-  write_text(folder.out / "results.json", to_text(whole));
-  write_text(folder.out / "results.csv", to_csv(table));
+  return fmt::format(R"("{}")", fmt::join(split(text, '"'), R"("")"));
 }
 
 }  // namespace
@@ -139,20 +109,58 @@ std::string to_csv(const Table& table) {
   return text;
 }
 
-Table publish_table(const SweepFolder& folder, const std::function<void()>& also) {
+Table read_table(const SweepFolder& folder) {
+  Table table{.columns = {"id", "status"}};
+  table.columns.insert(table.columns.end(), folder.sweep.keys.begin(), folder.sweep.keys.end());
+  const auto leading = std::ssize(table.columns);
+  table.columns.insert(table.columns.end(), {"message", "rerun"});
+  std::set<std::string> known(table.columns.begin(), table.columns.end());
+  for (std::size_t index = 0; index < folder.sweep.cases.size(); ++index) {
+    for (const auto& cell : table.rows.emplace_back(row_of_case(folder, index)).items()) {
+      if (known.insert(cell.key()).second) {
+        table.columns.push_back(cell.key());
+      }
+    }
+  }
+  std::ranges::stable_sort(table.columns.begin() + leading, table.columns.end(), {}, place_of);
+  return table;
+}
+
+void write_table(const Sweep& sweep, const Table& table, const std::filesystem::path& folder) {
+  Json whole{{"schema", table_version}, {"title", sweep.title}, {"vary", sweep.keys}};
+  if (!sweep.charts.is_null()) {
+    whole["charts"] = sweep.charts;
+  }
+  whole.update({{"columns", table.columns}, {"cases", table.rows}});
+  write_text(folder / sweep_name, to_text(whole));
+  write_text(folder / "results.csv", to_csv(table));
+}
+
+Table publish_table(const SweepFolder& folder,
+                    const std::function<void(const std::filesystem::path&)>& add_files) {
   // Another shard may have written a newer table meanwhile. Looking again needs no lock, which many clusters'
   // file systems lack.
   for (Table table = read_table(folder);;) {
-    write_table(folder, table);
-    if (also) {
-      also();
+    const StagedFolder staged(folder.out);
+    write_table(folder.sweep, table, staged.path());
+    if (add_files) {
+      add_files(staged.path());
     }
+    staged.publish(sweep_name);
     Table now = read_table(folder);
     if (now.rows == table.rows) {
       return table;
     }
     table = std::move(now);
   }
+}
+
+bool has_whole_table(const std::filesystem::path& out) {
+  const auto table =
+      nlohmann::json::parse(std::ifstream(out / sweep_name), nullptr, /*allow_exceptions=*/false);
+  return table.contains("cases") && std::ranges::all_of(table["cases"], [](const nlohmann::json& row) {
+           return row.contains("status") && row["status"] != "pending";
+         });
 }
 
 }  // namespace wavescale

@@ -5,7 +5,7 @@
 #include <map>
 #include <numeric>
 
-#include <wavescale/base/text.hpp>
+#include <wavescale/base/rounding.hpp>
 #include <wavescale/tuning/statistics.hpp>
 #include <wavescale/tuning/study.hpp>
 
@@ -19,7 +19,7 @@ using Figure = std::function<double(const Scores&)>;
 
 /// Times keep seven digits, since candidates may be close.
 Json as_seconds(double value) {
-  return std::isfinite(value) ? Json(*parse_number<double>(fmt::format("{:.7g}", value))) : Json();
+  return std::isfinite(value) ? Json(rounded(value, 7)) : Json();
 }
 
 /// To a thousandth of a percent.
@@ -35,9 +35,9 @@ class Pool {
     }
   }
 
-  Json interval(const Figure& figure, Json (*rounded)(double) = as_fraction) const {
+  Json interval(const Figure& figure, Json (*spelt)(double) = as_fraction) const {
     const std::vector<double> values = by_seed(figure);
-    return {{"mean", rounded(mean_of(values))}, {"ci", rounded(confidence_of(values))}};
+    return {{"mean", spelt(mean_of(values))}, {"ci", spelt(confidence_of(values))}};
   }
 
   Json summary() const {

@@ -13,15 +13,6 @@ namespace {
 constexpr int rehearsed_steps = 8;
 constexpr double even_enough = 0.99;  // a step load balance
 
-/// In a process of its own, since SimGrid can load only one platform file.
-Json ask(const std::function<Json()>& question) {
-  try {
-    return Json::parse(ask_child([&] { return question().dump(); }));
-  } catch (const Error& error) {
-    throw InputError("{}", error.what());
-  }
-}
-
 /// Notes which collectives rank 0 calls in which step.
 class Listener final : public Collectives {
  public:
@@ -129,14 +120,13 @@ void read_tuned(const Options& options, const Json& steps_with, Scenario& scenar
 
 /// Every trial has the same steps, so that it can be held against the others step by step.
 void settle_steps(Scenario& scenario) {
-  constexpr std::int64_t most_steps = 1 << 24;
   const std::int64_t search = scenario.search_steps(Technique::enhanced_timer);
-  if (search > most_steps) {
+  if (search > max_steps) {
     throw InputError("tune.iterations: the search would take {} steps, and the limit is {}", search,
-                     most_steps);
+                     max_steps);
   }
   const Options run(scenario.run, "", {});
-  scenario.steps = run.count("steps", {1, most_steps}, static_cast<int>(search));
+  scenario.steps = run.count("steps", {1, max_steps}, static_cast<int>(search));
   if (scenario.steps < search) {
     run.refuse("steps",
                fmt::format("the search among {} candidates takes {}; give at least as many, leave the key "
@@ -176,7 +166,7 @@ Json forecast(const Scenario& scenario) {
 }
 
 void settle_engine(Scenario& scenario) {
-  const Json found = ask([&] { return forecast(scenario); });
+  const Json found = ask_child([&] { return forecast(scenario); });
   scenario.engine = found["engine"];
   scenario.messages = found["messages"];
   scenario.memory_bytes = found["memory_bytes"];
@@ -233,7 +223,7 @@ Scenario read_scenario(Json config, const std::filesystem::path& folder) {
                     .first_seed = static_cast<std::uint64_t>(whole.integer("seed", {0, 0x1p52}, 1)),
                     .seeds = static_cast<std::size_t>(tune.count("seeds", {1, 1000}, 5))};
   scenario.run.erase("tune");
-  for (const char* key : {"codec", "flush_every", "keep_exact", "expect"}) {
+  for (const char* key : {"codec", "flush_every", "keep_exact", "expect", "trace", "efficiencies"}) {
     if (scenario.run.erase(key) > 0) {
       scenario.notes.push_back(fmt::format(R"("{}" has no effect on tuning)", key));
     }
@@ -248,7 +238,7 @@ Scenario read_scenario(Json config, const std::filesystem::path& folder) {
     scenario.run["workload"]["noise"] = 0;
   }
 
-  const Json rehearsal = ask([&] { return rehearse(scenario); });
+  const Json rehearsal = ask_child([&] { return rehearse(scenario); });
   if (const double balance = rehearsal["balance"]; silenced && balance < even_enough) {
     scenario.notes.push_back(
         fmt::format("the workload is uneven by itself, with a step load balance of {:.2f}; the arrival "

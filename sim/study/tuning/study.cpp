@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <list>
 
-#include <wavescale/base/files.hpp>
 #include <wavescale/study/child_process.hpp>
+#include <wavescale/study/config_file.hpp>
 #include <wavescale/study/host.hpp>
 #include <wavescale/study/overrides.hpp>
 #include <wavescale/study/progress.hpp>
@@ -10,6 +10,9 @@
 
 namespace wavescale::tuning {
 namespace {
+
+constexpr std::size_t most_cases = 1'000;
+constexpr std::size_t most_trials = 1'000'000;
 
 std::string with_case(const Study& study, std::size_t index, const Error& error) {
   return study.sweep.cases.size() == 1
@@ -54,7 +57,7 @@ class Runner {
             const Trial result =
                 run_trial(scenario, scenario.first_seed + number / scenario.trials_per_seed(),
                           number % scenario.trials_per_seed());
-            return nlohmann::json(result).dump();
+            return Json(nlohmann::json(result));
           }),
           index(of_case),
           trial(number) {}
@@ -72,7 +75,7 @@ class Runner {
       }
       std::vector<Trial>& trials = trials_[ended->index];
       try {
-        trials[ended->trial] = nlohmann::json::parse(ended->answer(end));
+        trials[ended->trial] = nlohmann::json(ended->answer(end));
       } catch (const Error& error) {
         throw Error("{}", with_case(*study_, ended->index, error));
       }
@@ -92,10 +95,20 @@ class Runner {
   Progress progress_;
 };
 
+void change_base(Sweep& sweep, const std::string& change) {
+  const std::string key = canonical_key(change.substr(0, change.find('=')));
+  for (const std::string& varied : sweep.keys) {
+    if (key == varied || key.starts_with(varied + '.')) {
+      throw InputError("--set: the study varies {}, which would undo it", varied);
+    }
+  }
+  apply_override(sweep.base, change);
+}
+
 }  // namespace
 
 Study load_study(const std::filesystem::path& file, std::span<const std::string> changes, bool quick) {
-  const Json content = parse_config(read_text(file), file.string());
+  const Json content = load_config(file);
   const Options options(content, "", {});
   const bool is_sweep = options.has("base") || options.has("vary");
   if (is_sweep && options.has("repeats")) {
@@ -105,18 +118,26 @@ Study load_study(const std::filesystem::path& file, std::span<const std::string>
     options.refuse("charts", "a tuning study draws its own");
   }
   Study study{read_sweep(is_sweep ? content : Json{{"base", content}}, file.parent_path(), quick)};
-  for (const std::string& change : changes) {
-    if (const std::string key = canonical_key(change.substr(0, change.find('=')));
-        std::ranges::count(study.sweep.keys, key) > 0) {
-      throw InputError("--set: the study varies {}, which would undo it", key);
-    }
-    apply_override(study.sweep.base, change);
+  if (study.sweep.cases.size() > most_cases) {
+    options.refuse("vary", fmt::format("it gives {} cases, and a tuning study has at most {}",
+                                       study.sweep.cases.size(), most_cases));
   }
+  for (const std::string& change : changes) {
+    change_base(study.sweep, change);
+  }
+  std::size_t trials = 0;
   for (const Case& one : study.sweep.cases) {
     try {
       study.scenarios.push_back(read_scenario(study.sweep.config_of(one), study.sweep.base_folder));
     } catch (const InputError& error) {
       throw InputError("{}", with_case(study, study.scenarios.size(), error));
+    }
+    trials += study.scenarios.back().seeds * study.scenarios.back().trials_per_seed();
+    if (trials > most_trials) {
+      throw InputError(
+          "tune.seeds: the study takes over {} runs, which is the limit; use fewer seeds, candidates or "
+          "cases",
+          most_trials);
     }
   }
   return study;

@@ -1,4 +1,5 @@
 #include <wavescale/base/files.hpp>
+#include <wavescale/study/result_files.hpp>
 #include <wavescale/sweep/table.hpp>
 #include <wavescale/tuning/study.hpp>
 
@@ -63,7 +64,7 @@ void write_tables(const Json& findings, const std::filesystem::path& folder) {
   write_csv(summary, folder / "summary.csv");
   write_csv(cases, folder / "cases.csv");
   write_csv(candidates, folder / "candidates.csv");
-  write_text(folder / "tuning.json", to_text(findings));
+  write_text(folder / tuning_name, to_text(findings));
 }
 
 }  // namespace wavescale::tuning

@@ -1,3 +1,0 @@
-#pragma once
-
-#include <wavescale/load/tile_goal.hpp>

@@ -1,0 +1,1 @@
+wavescale_test(released released_test.cpp LINK wavescale::load wavescale::trace PkgConfig::xxhash)
