@@ -14,8 +14,10 @@ namespace {
 
 constexpr std::size_t grain = cache_line;
 constexpr std::size_t huge_page = std::size_t{2} << 20U;
+/// Enough for one real rank, which would otherwise wait for the kernel to clear a huge page.
+constexpr std::size_t first_slab = std::size_t{64} << 10U;
 constexpr std::size_t most_prefetched = 512;
-#ifdef __SANITIZE_ADDRESS__
+#ifdef WAVESCALE_SANITIZED
 constexpr std::size_t largest_pooled = 0;  // so that the sanitizer sees every block
 #else
 constexpr std::size_t largest_pooled = 4096;
@@ -62,8 +64,9 @@ void* pool_allocate(std::size_t bytes) {
     return std::exchange(first, first->next);
   }
   if (pool.unused_bytes < grains * grain) {
-    pool.unused = static_cast<std::byte*>(allocate_unpooled(huge_page));
-    pool.unused_bytes = huge_page;
+    const std::size_t slab = pool.unused == nullptr ? first_slab : huge_page;
+    pool.unused = static_cast<std::byte*>(allocate_unpooled(slab));
+    pool.unused_bytes = slab;
   }
   pool.unused_bytes -= grains * grain;
   return std::exchange(pool.unused, pool.unused + grains * grain);

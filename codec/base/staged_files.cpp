@@ -9,7 +9,8 @@
 namespace wavescale {
 
 StagedFiles::StagedFiles(std::filesystem::path folder)
-    : folder_(std::move(folder)), hidden_(folder_ / fmt::format(".files.{:08x}.partial", std::random_device()())) {
+    : folder_(std::move(folder)),
+      hidden_(folder_ / fmt::format(".files.{:08x}.partial", std::random_device()())) {
   make_folder(folder_);
   make_folder(hidden_);
 }

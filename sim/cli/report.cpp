@@ -10,6 +10,7 @@
 #include <wavescale/cli/or_null.hpp>
 #include <wavescale/cli/printing.hpp>
 #include <wavescale/report/report.hpp>
+#include <wavescale/study/interrupts.hpp>
 #include <wavescale/study/staged_folder.hpp>
 
 namespace wavescale::cli {
@@ -70,6 +71,7 @@ std::vector<std::string> write_files(const report::Page& page, const ReportArgum
   for (const std::filesystem::path& figure : report::write_figures(page, staged.path())) {
     figures.push_back(staged.out() / figure.filename());
   }
+  const HeldInterrupts until_both_are_in_place;
   report::write_page(page, arguments.out);
   staged.publish("");
   return figures;
@@ -113,7 +115,10 @@ Command report_command() {
                    "Draw this region, beside the one that loses most; may be repeated"},
                   arguments->threads_option(),
                   json_option(arguments->json)},
-      .run = [arguments] { return isolated([&] { return report_on(*arguments); }, {arguments->out}); }};
+      .run = [arguments] {
+        return isolated([&] { return report_on(*arguments); },
+                        {arguments->out, arguments->figures.value_or("")});
+      }};
 }
 
 }  // namespace wavescale::cli

@@ -78,13 +78,15 @@ std::string slowdown(std::vector<double> with, const std::vector<double>& withou
   std::ranges::sort(with);
   const std::size_t middle = with.size() / 2;
   const auto reach = static_cast<std::size_t>(std::ceil(0.98 * std::sqrt(static_cast<double>(with.size()))));
-  return fmt::format("{:+.1f}% ({:+.1f} to {:+.1f})", with[middle], with[middle - reach], with[middle + reach]);
+  return fmt::format("{:+.1f}% ({:+.1f} to {:+.1f})", with[middle], with[middle - reach],
+                     with[middle + reach]);
 }
 
 /// A machine's speed drifts, so each run is held against the plain one of its own round.
 void print_cost_on_melt() {
   constexpr std::size_t rounds = 75;
-  fmt::print("\nLAMMPS's melt example: medians of {} rounds, with 95% intervals. The target is 2%.\n\n", rounds);
+  fmt::print("\nLAMMPS's melt example: medians of {} rounds, with 95% intervals. The target is 2%.\n\n",
+             rounds);
   fmt::print(
       "| ranks | probe | LAMMPS's loop | the whole job | the probe's own time |\n"
       "| --- | --- | --- | --- | --- |\n");

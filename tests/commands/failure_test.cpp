@@ -109,8 +109,10 @@ int status_after_signal(const ScratchDir& folder, const std::string& command, in
   return std::stoi(read_text(folder / "status"));
 }
 
+/// Without the copies of the program, which a full disk would stop first.
 std::string smpirun() {
-  return fmt::format("smpirun $(cat net/smpirun.args) {}", (build_dir() / "wavescale-smpi").string());
+  return fmt::format("smpirun $(cat net/smpirun.args) --cfg=smpi/privatization:no {}",
+                     (build_dir() / "wavescale-smpi").string());
 }
 
 }  // namespace

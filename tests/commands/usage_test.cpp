@@ -82,11 +82,11 @@ TEST_CASE("every program tells its version, and smpirun's has an example too") {
   REQUIRE(shell(folder, "wavescale platform export bgl --ranks 512 --out bgl512").status == 0);
   const std::string smpi = "smpirun $(cat bgl512/smpirun.args) $(command -v wavescale-smpi)";
   for (const std::string& program :
-       {std::string("wavescale-mpi"), std::string("wavescale-calibrate"), smpi}) {
+       {std::string("wavescale-mpi"), std::string("wavescale-calibrate"), smpi + " --"}) {
     CHECK_THAT(shell(folder, program + " --version").out, Contains(version.substr(version.find(' '))));
   }
   folder.write("run.json", R"({"steps": 2, "workload": {"kind": "synthetic"}})");
-  const std::vector<std::string> example = entries_under(shell(folder, smpi + " --help").out, "Example:");
+  const std::vector<std::string> example = entries_under(shell(folder, smpi + " -h").out, "Example:");
   REQUIRE(example.size() == 1);
   CHECK(shell(folder, example.front()).status == 0);
 }
@@ -117,7 +117,7 @@ TEST_CASE("what is past a limit or will not fit in memory is refused at once", "
   folder.write("deep.json", std::string(100'000, '['));
   folder.write("long.json", "");
   std::filesystem::resize_file(folder / "long.json", 1ULL << 32U);
-  folder.write("many.goal", "num_ranks 8000000\n");
+  folder.write("many.goal", "num_ranks 8000000" + std::string(8'000'000, '\n'));
   nlohmann::json ranges{{"base", "run.json"}};
   nlohmann::json keys = ranges;
   for (int key = 0; key < 900; ++key) {
@@ -140,7 +140,8 @@ TEST_CASE("what is past a limit or will not fit in memory is refused at once", "
       {"sweep scaling --out out --quick --jobs 4097", "between 1 and 4,096"},
       {"tune cases.json --out out", "a tuning study has at most 1000"},
       {"tune trials.json --out out", "over 1000000 runs"},
-      {"tune fft --out out --set tune.iterations=1e6 --set tune.span=1e6", "the limit is 16777216"},
+      {"tune fft --out out --set tune.iterations=1e6 --set tune.candidates.allreduce=all",
+       "the limit is 16777216"},
       {"sensitivity run.json --out out --points 13", "between 3 and 12"},
       {"intervals run.json --out out --bootstrap 1000001", "between 20 and 1,000,000"},
       {"intervals run.json --out out --sample 1000000001", "between 100 and 1,000,000,000"}};

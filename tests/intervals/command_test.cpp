@@ -78,11 +78,10 @@ TEST_CASE("values are read as people save them") {
   CHECK(summary["power_law"]["verdict"] == "too few");
 }
 
-TEST_CASE("a number that could be a column's name is not left out in silence") {
+TEST_CASE("a number that could be a column's name is a value, if the rows below are like its own") {
   const test::ScratchDir folder;
   folder.write("gaps.csv", "a,1\nb,4\nc,2\nd,3\n");
-  CHECK_THAT(test::shell(folder, "wavescale intervals --values gaps.csv").err,
-             Contains("the 1 above line 2"));
+  CHECK(test::json_of(folder, "wavescale intervals --values gaps.csv")["mean"] == 2.5);
 }
 
 TEST_CASE("bad input is refused with its cause") {
@@ -101,7 +100,7 @@ TEST_CASE("bad input is refused with its cause") {
        {"run.json --rank 4", "from 0 to 3"},
        {"run.json --platform bgq", "--set"},
        {"run.json --set workload.memory=-0.9", "with this tail it can be from"},
-       {"run.json --set workload.like=wide.csv", "workload.like"}}));
+       {"run.json --set workload.like=wide.csv", "wide.csv is not valid JSON"}}));
   const test::Outcome outcome = test::shell(folder, "wavescale intervals " + arguments);
   CHECK(outcome.status == 2);
   CHECK_THAT(outcome.err, Contains(cause));

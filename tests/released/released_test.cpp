@@ -6,6 +6,7 @@
 #include <xxhash.h>
 
 #include <wavescale/base/error.hpp>
+#include <wavescale/base/files.hpp>
 #include <wavescale/load/archive.hpp>
 #include <wavescale/load/part_store.hpp>
 #include <wavescale/load/tile/method.hpp>
@@ -15,7 +16,6 @@
 #include <wavescale/trace/text/text.hpp>
 
 using namespace wavescale;
-using Catch::Contains;
 
 namespace {
 
@@ -144,7 +144,7 @@ TEST_CASE("the released archives have every method and grid of a tile") {
   using namespace tile_codec;
   TileKinds kinds;
   for (const std::filesystem::path& file : released(".wsl")) {
-    if (Archive::open(file).segments() == 1) {
+    if (const bool has_lead_in = read_start(file, 6).back() == '\0'; !has_lead_in) {
       kinds.add(file);
     }
   }
@@ -166,7 +166,7 @@ TEST_CASE("a file of a later version asks for a newer program") {
     bytes.at(4) = std::byte{2};
     return bytes;
   };
-  const auto refusal = Contains("format version 2") && Contains("needs a newer one");
+  const auto refusal = Catch::Matches(".*format version 2.*needs a newer one.*");
   for (const std::filesystem::path& file : released(".wsl")) {
     CHECK_THROWS_WITH(Archive(later(file)), refusal);
   }

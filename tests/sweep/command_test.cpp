@@ -63,7 +63,7 @@ TEST_CASE("no case runs if one is wrong") {
   const auto [entries, complaint] = GENERATE(table<std::string, std::string>({
       {R"("vary": {"ranks": [8, -1]})", "in the case ranks=-1: ranks"},
       {R"("vary": {"codec.nrmes": [0.1]})", R"(did you mean "nrmse")"},
-      {R"("vary": {"ranks, steps": [[8, 8], [60000000, 1000000]]})", "needs about"},
+      {R"("vary": {"ranks, steps": [[8, 8], [60000000, 1000000]]})", "would need about"},
       {R"("vary": {"steps": {"variants": [{"name": "long"}]}})", "this column already"},
       {R"("vary": {"ranks": [8]}, "charts": [{"name": "a", "x": "ranks", "y": "data.ration"}])",
        "data.ratio"},

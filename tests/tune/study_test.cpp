@@ -123,8 +123,9 @@ TEST_CASE("the ground truth is what a run with that algorithm takes") {
   const auto& bruck = findings["cases"][0]["candidates"].back();
   REQUIRE(bruck["name"] == "bruck");
   CHECK(bruck["true_s"]["ci"].is_null());
-  const auto run = test::result_of(
-      folder, small_fft, "--set tune=null --set seed=9 --set steps=35 --set collectives.alltoall=bruck");
+  const auto run =
+      test::result_of(ScratchDir(), small_fft,
+                      "--set tune=null --set seed=9 --set steps=35 --set collectives.alltoall=bruck");
   CHECK(35 * mean(bruck["true_s"]) == Approx(run["simulated"]["app_s"].get<double>()).epsilon(1e-6));
 }
 
