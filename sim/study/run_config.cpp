@@ -49,11 +49,15 @@ std::optional<trace::RecorderSettings> read_trace_settings(const Options& option
   return options.flag("trace", false) ? std::optional(trace::RecorderSettings()) : std::nullopt;
 }
 
-void refuse_other_commands(const Options& options, const Json& config) {
-  if (options.has("tune") || config.contains("/base/tune"_json_pointer)) {
+void refuse_other_commands(const Json& config) {
+  const auto has = [&](const char* path) {
+    const Json::json_pointer section(path);
+    return config.contains(section) && !config[section].is_null();
+  };
+  if (has("/tune") || has("/base/tune")) {
     throw InputError("tune: a config with this section is for `wavescale tune`");
   }
-  if (options.has("vary")) {
+  if (has("/vary")) {
     throw InputError("vary: a config with this section is for `wavescale sweep`");
   }
 }
@@ -79,7 +83,7 @@ void fit_to_workload(const Options& options, RunConfig& run) {
 RunConfig read_run_config(const Json& config, const std::filesystem::path& folder,
                           const Surroundings& surroundings) {
   const Options options(config, "", folder);
-  refuse_other_commands(options, config);
+  refuse_other_commands(config);
   RunConfig run;
   options.count("version", {1, config_version}, config_version);
   run.platform = read_platform(options.raw("platform", "bgl"), folder, surroundings.read_xml);

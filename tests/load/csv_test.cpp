@@ -84,6 +84,8 @@ TEST_CASE("CSV that is wrong or ambiguous gets a message with the cause", "[hard
       {"1,234;5\n6;7,890\n", "\"1,234\" is ambiguous"},
       {"1,5;5\n6;7.25\n", "use one decimal mark"},
       {"0,1,2\n0.5,0.25,1.5\n", "line 1 may be a header"},
+      {"load\n#DIV/0!\n2\n3\n", "line 2: \"#DIV/0!\" is not"},
+      {"load\nabout 1.5\n2\n3\n", "line 2: \"about 1.5\" is not"},
       {",5,6\n,7,4\n", "the first column is empty"},
       {"950;2\n1.200;7\n", "\"1.200\" is ambiguous"},
       {"a,1,2\nb,7,4\n", "line 1 may be a header"},

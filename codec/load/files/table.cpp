@@ -85,6 +85,14 @@ std::size_t filled_width(const auto& fields) {
   return width;
 }
 
+/// Under the name of a lone column, "#DIV/0!" or "about 1.5" is no second line of the header.
+bool is_spoilt_value(std::string_view cell) {
+  return cell.starts_with('#') || starts_like_number(cell) ||
+         std::ranges::any_of(split_words(cell), [](std::string_view word) {
+           return word.find('.') != nowhere && is_number(word);
+         });
+}
+
 /// The first row of values.
 std::span<const Line>::iterator find_values(std::span<const Line> lines, const Fields& typical,
                                             char separator) {
@@ -95,6 +103,9 @@ std::span<const Line>::iterator find_values(std::span<const Line> lines, const F
     }
     const Fields fields = fields_of(line->text, separator);
     const bool has_numbers = holds_values(fields, typical, separator);
+    if (!has_numbers && headed && typical.size() == 1 && is_spoilt_value(trim(line->text))) {
+      throw InputError(R"(line {}: "{:.60}" is not a plain number)", line->number, trim(line->text));
+    }
     if (has_numbers) {
       const auto next = std::find_if_not(line + 1, lines.end(), std::mem_fn(&Line::is_comment));
       if (next == lines.end() ||
