@@ -20,30 +20,6 @@ Task<> allreduce_on(Group group, Collective collective, std::uint64_t bytes) {
 
 }  // namespace
 
-Task<PrefixSum> prefix_sum(Group group, std::uint64_t share) {
-  Comm& comm = group.comm();
-  const int index = group.index();
-  const int span = binomial_span(index, group.size());
-  std::vector<std::uint64_t> before_child;  // counted from the start of this subtree
-  for (int step = 1; step < span && index + step < group.size(); step *= 2) {
-    std::uint64_t subtree = 0;
-    co_await recv_value(comm, group.rank_at(index + step), collective_tag, subtree);
-    before_child.push_back(share);
-    share += subtree;
-  }
-  PrefixSum sum{0, share};
-  if (index != 0) {
-    co_await send_value(comm, group.rank_at(index - span), collective_tag, share);
-    co_await recv_value(comm, group.rank_at(index - span), collective_tag, sum);
-  }
-  for (; !before_child.empty(); before_child.pop_back()) {
-    const PrefixSum theirs{sum.before + before_child.back(), sum.total};
-    co_await send_value(comm, group.rank_at(index + (1 << (before_child.size() - 1))), collective_tag,
-                        theirs);
-  }
-  co_return sum;
-}
-
 Task<> gather(Group group, std::uint64_t bytes) {
   const int index = group.index();
   const int span = binomial_span(index, group.size());

@@ -101,14 +101,6 @@ Task<Value> allreduce(Group group, Value value, Combine combine) {
   co_return value;
 }
 
-struct PrefixSum {
-  std::uint64_t before = 0;  ///< Over the lower members.
-  std::uint64_t total = 0;
-};
-
-/// Up and down a binomial tree. It tells each writer where its part of a file begins.
-Task<PrefixSum> prefix_sum(Group group, std::uint64_t share);
-
 /// Up a binomial tree, with `bytes` from each member and no content.
 Task<> gather(Group group, std::uint64_t bytes);
 

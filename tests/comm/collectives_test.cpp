@@ -37,11 +37,8 @@ TEST_CASE("every member gets all shares, in order") {
     const Stretch all{0, ranks - 1};
     const Stretch by_doubling = co_await allreduce(comm, mine, join);
     const Stretch by_tree = co_await allreduce_by_tree(comm, mine, join);
-    const PrefixSum sum = co_await prefix_sum(comm, static_cast<std::uint64_t>(comm.rank()));
     CHECK(by_doubling == all);
     CHECK(by_tree == all);
-    CHECK(static_cast<int>(sum.before) == comm.rank() * (comm.rank() - 1) / 2);
-    CHECK(static_cast<int>(sum.total) == ranks * (ranks - 1) / 2);
   };
   test::simulate(ranks, program, buffered);
 }
