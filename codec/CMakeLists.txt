@@ -12,10 +12,11 @@ add_subdirectory(trace)
 add_library(wavescale_codec INTERFACE)
 add_library(wavescale::codec ALIAS wavescale_codec)
 target_link_libraries(wavescale_codec INTERFACE wavescale::load wavescale::parallel wavescale::trace wavescale::tune)
+string(REGEX MATCHALL "-fsanitize=[^ ]+" sanitizers "${CMAKE_CXX_FLAGS}")
 wavescale_pkg_config(wavescale DESCRIPTION "The codecs for loads and traces, and the tuner of collectives"
   REQUIRES fmt libhwy libxxhash
   LIBS -lwavescale_tune -lwavescale_trace -lwavescale_parallel -lwavescale_comm -lwavescale_load -lwavescale_tile
-       -lwavescale_base -lstdc++ -lm -pthread)
+       -lwavescale_base -lstdc++ -lm -pthread ${sanitizers})
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/probe/wavescale SYMBOLIC) # for that file's twin
 
 if(WAVESCALE_PROBE OR WAVESCALE_TESTBED)

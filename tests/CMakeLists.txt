@@ -10,6 +10,9 @@ function(wavescale_test name)
   add_executable(${name}_test ${arg_UNPARSED_ARGUMENTS})
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   target_link_libraries(${name}_test PRIVATE wavescale::support ${arg_LINK})
+  if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
+    target_compile_options(${name}_test PRIVATE -O0) # Optimising the instrumented tests takes longer than they run.
+  endif()
   catch_discover_tests(${name}_test TEST_PREFIX ${name}.
                        PROPERTIES TIMEOUT 300 SKIP_REGULAR_EXPRESSION "skipped: no corpus")
 endfunction()

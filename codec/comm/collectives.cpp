@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <vector>
 
 #include <wavescale/comm/collectives.hpp>
 

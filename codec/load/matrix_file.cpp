@@ -60,7 +60,7 @@ Matrix read_matrix(const std::filesystem::path& path) {
 MatrixWriter::MatrixWriter(const std::filesystem::path& path, std::size_t ranks, std::size_t steps)
     : csv_(writes_csv(path)), file_(path), cells_left_(ranks * steps) {
   // In CSV a value has at least a digit and a separator.
-  require_space(path, static_cast<double>(cells_left_) * (csv_ ? 2 : sizeof(double)));
+  require_space(path, static_cast<double>(cells_left_ * (csv_ ? 2 : sizeof(double))));
   if (!csv_) {
     file_.append(npy_header(ranks, steps));
   }

@@ -4,3 +4,9 @@ set_property(SOURCE places.cpp PROPERTY COMPILE_DEFINITIONS
              WAVESCALE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" WAVESCALE_BUILD_DIR="${PROJECT_BINARY_DIR}"
              WAVESCALE_CORPUS="${WAVESCALE_CORPUS}")
 set_property(SOURCE catch_main.cpp PROPERTY COMPILE_OPTIONS -O0)
+
+if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  foreach(launcher mpirun mpirun.mpich mpirun.openmpi smpirun)
+    file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/sanitized-launcher ${PROJECT_BINARY_DIR}/${launcher} SYMBOLIC)
+  endforeach()
+endif()
