@@ -59,10 +59,14 @@ function(wavescale_probe mpi library)
   add_dependencies(probes ${target})
 
   install(TARGETS ${target})
+  if(mpi STREQUAL "smpi")
+    # Unless smpirun copies the program for each rank, its calls would go to SimGrid, which is loaded first.
+    set(binding -Wl,-Bsymbolic-functions)
+  endif()
   wavescale_pkg_config(${target} DESCRIPTION "The wavescale probe for ${mpi}, to link into a program"
     REQUIRES wavescale
     LIBS -Wl,-u,wavescale_probe_is_linked,--export-dynamic-symbol=wavescale_probe_is_linked
-         -l${target} -lwavescale_effort -lwavescale_probe ${libdw_LDFLAGS} -ldl)
+         -l${target} -lwavescale_effort -lwavescale_probe ${libdw_LDFLAGS} -ldl ${binding})
 endfunction()
 
 # The codec's kernels for one instruction set, which give the same bytes. Choosing one at run time needs Highway's

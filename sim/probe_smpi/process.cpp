@@ -20,7 +20,8 @@ struct Actor {
 };
 
 Actor& this_actor() {
-  static std::unordered_map<aid_t, Actor> actors;
+  // Never destroyed: under smpi/privatization:mmap, every rank would destroy the last one's copy.
+  static auto& actors = *new std::unordered_map<aid_t, Actor>;
   return actors[sg_actor_self_get_pid()];
 }
 

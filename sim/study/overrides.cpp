@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <tuple>
 
 #include <nlohmann/json.hpp>
 
@@ -43,6 +44,13 @@ std::vector<std::string> keys_of(std::string_view path) {
   return keys;
 }
 
+/// A shell passes any bytes, and JSON holds only UTF-8.
+void check_encoding(std::string_view change) try {
+  std::ignore = Json(change).dump();
+} catch (const Json::type_error&) {
+  throw InputError("--set: {} is not UTF-8", trim(to_text(change)));
+}
+
 }  // namespace
 
 void set_key(Json& config, std::string_view path, const Json& value) {
@@ -64,6 +72,7 @@ void set_key(Json& config, std::string_view path, const Json& value) {
 }
 
 void apply_override(Json& config, std::string_view change) {
+  check_encoding(change);
   const std::size_t equals = change.find('=');
   if (equals == std::string_view::npos) {
     throw InputError(R"(--set: "{}" is not of the form key.path=value)", change);

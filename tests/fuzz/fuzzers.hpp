@@ -20,7 +20,7 @@ bool fuzz_trace(ByteView bytes);
 bool fuzz_text(ByteView bytes);
 bool fuzz_goal(ByteView bytes);
 
-// A matrix that is accepted has to come back from both formats.
+// A matrix that is accepted has to come back from CSV.
 bool fuzz_csv(ByteView bytes);
 bool fuzz_npy(ByteView bytes);
 /// Netgauge's table, a placement's list of nodes, and the index of a SimGrid trace.

@@ -122,10 +122,11 @@ TEST_CASE("known sleeps are recovered under smpirun on an exported platform") {
                             fmt::format("{} {}", fortran_flags(77, "smpi_usleep"), probe))
                   : compile(folder, "smpicc", "sleeps.c", probe));
   succeed(shell(folder, "wavescale platform export bgl --ranks 3 --out bgl"));
-  for (const std::string_view flag : {"", "-no-privatize"}) {
+  for (const std::string_view flag : {"", "-no-privatize", "--cfg=smpi/privatization:mmap"}) {
     if (fortran && !flag.empty()) {
       continue;
     }
+    std::filesystem::remove_all(folder / "out");
     const Outcome run = succeed(shell(
         folder,
         fmt::format("WAVESCALE_OUT=out WAVESCALE_ABS_ERROR=1e-6 smpirun {} $(cat bgl/smpirun.args) ./app",

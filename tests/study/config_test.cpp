@@ -51,6 +51,7 @@ TEST_CASE("a mistake is refused with its path", "[hard-input]") {
        "expect.regions.solve.nrmse: a result has no such figure; for the region, choose from stencil"},
       {"expect.data.ratio=2", "expect.data.ratio: must be an object"},
       {"keep_exact=yes", "keep_exact: must be true or false"},
+      {"platform=caf\xE9.json", "--set: \"platform=caf\uFFFD.json\" is not UTF-8"},
       {"version=2", "version: must be from 1 to 1"},
       {"ranks.many=1", R"(ranks.many: there is no "many" in 64)"},
   }));
