@@ -28,7 +28,8 @@ std::vector<std::string> entries_under(std::string_view help, std::string_view h
 
 void collect_examples(const ScratchDir& folder, const std::string& command,
                       std::vector<std::string>& examples) {
-  const Outcome help = shell(folder, fmt::format("LSAN_OPTIONS=detect_leaks=0 {} --help", command));  // MPI leaks
+  const Outcome help =
+      shell(folder, fmt::format("LSAN_OPTIONS=detect_leaks=0 {} --help", command));  // MPI leaks
   CAPTURE(command, help.err);
   REQUIRE(help.status == 0);
   const std::vector<std::string> own = entries_under(help.out, "Example:");

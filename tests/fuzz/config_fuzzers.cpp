@@ -83,20 +83,20 @@ bool fuzz_sweep(ByteView bytes) {
 
 bool fuzz_words(ByteView bytes) {
   const std::string_view text = as_text(bytes);
-  int readers = 0;
+  bool accepted = false;
   for (const Dimension dimension :
        {Dimension::time, Dimension::size, Dimension::bandwidth, Dimension::speed}) {
-    readers += accepts([&] { format_quantity(parse_quantity(text, dimension), dimension); });
+    accepted |= accepts([&] { format_quantity(parse_quantity(text, dimension), dimension); });
   }
-  readers += accepts([&] { parse_loggops(text); });
-  readers += accepts([&] { read_shard(text); });
+  accepted |= accepts([&] { parse_loggops(text); });
+  accepted |= accepts([&] { read_shard(text); });
   for (const probe::OptionInfo& option : probe::probe_options()) {
-    readers +=
+    accepted |=
         option.name != "out" && accepts([&] {
           probe::parse_options({{std::string(option.name), std::string(text)}}, &probe::OptionInfo::flag);
         });
   }
-  return readers > 0;
+  return accepted;
 }
 
 }  // namespace wavescale::test
