@@ -35,7 +35,7 @@ void TokenWriter::put(std::span<const std::int32_t> residuals, const std::int32_
   std::uint32_t* listed = with_bits_.data();
   for (std::uint32_t at = 0; at < residuals.size(); ++at) {
     unsigned index = contexts[at];
-    unsigned token = residuals[at] - token_starts[7] + 7U;
+    unsigned token = static_cast<unsigned>(residuals[at]) - token_starts[7] + 7U;
     if (index >= table_count || token - 7 > 16) [[unlikely]] {
       token = token_of(residuals[at], context_uses[index].shift);
       index = context_uses[index].table;
