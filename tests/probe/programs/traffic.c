@@ -5,9 +5,10 @@
 
 enum { ranks = 4 };
 
-static int rank;
-static int next;
-static int previous;
+/* Under the sanitizers, smpirun's ranks are threads of one copy of the program. */
+static _Thread_local int rank;
+static _Thread_local int next;
+static _Thread_local int previous;
 static double out[64];
 static double in[8][64];
 
