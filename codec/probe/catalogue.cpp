@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <wavescale/base/text.hpp>
 #include <wavescale/load/region_names.hpp>

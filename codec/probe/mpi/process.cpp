@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <mpi.h>
 
 #include <wavescale/probe/mpi/process.hpp>
