@@ -3,7 +3,7 @@
 #include <numeric>
 #include <utility>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <wavescale/base/text.hpp>
 
