@@ -156,9 +156,9 @@ Command platform_command() {
                        {"--out", &arguments->out, "The folder for the three files", true},
                        arguments->placement_option()},
            .run = [arguments] {
-             const std::filesystem::path out = arguments->out;
+             // StagedFiles hides its set as a draft of "files".
              return isolated([&] { return export_files(*arguments); },
-                             {out / "platform.xml", out / "hostfile", out / "smpirun.args"});
+                             {std::filesystem::path(arguments->out) / "files"});
            }}}};
 }
 

@@ -98,11 +98,11 @@ void remove_leftovers(const fs::path& out) {
     }
     return;
   }
-  // As StagedFile names them.
+  // As StagedFile and StagedFiles name them.
   const std::string prefix = fmt::format(".{}.", out.filename().string());
   for (const fs::path& draft : entries_of(out.parent_path() / ".", prefix)) {
     if (draft.extension() == ".partial" && draft.stem().stem().string() + '.' == prefix) {
-      fs::remove(draft, ignored);
+      fs::remove_all(draft, ignored);
     }
   }
 }

@@ -173,6 +173,11 @@ TEST_CASE("the next command clears away what a killed one left, and nothing of o
   REQUIRE(shell(folder, "wavescale compress load.csv load.wsl --lossless").status == 0);
   CHECK(!exists(folder / ".load.wsl.0123abcd.partial"));
   CHECK(exists(folder / ".load.wsl.old.0123abcd.partial"));
+
+  fs::create_directories(folder / "net/.files.0123abcd.partial");
+  folder.write("net/.files.0123abcd.partial/hostfile", "half");
+  REQUIRE(shell(folder, "wavescale platform export bgl --ranks 2 --out net").status == 0);
+  CHECK(!exists(folder / "net/.files.0123abcd.partial"));
 }
 
 TEST_CASE("under a launcher too, a run that cannot finish leaves the earlier result and no process") {
