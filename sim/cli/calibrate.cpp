@@ -96,7 +96,9 @@ Exit calibrate(const CalibrateArguments& arguments) {
     return isolated([&] { return calibrate_measured(arguments); }, {arguments.out.value_or("")});
   }
   if (arguments.base || !arguments.only.empty() || arguments.measurements.describes_files()) {
-    throw InputError("--base, --fit, --ranks-per-node, --ranks and --timing are for --measurements");
+    throw InputError(
+        "--base, --fit, --ranks-per-node, --ranks, --timing, --allocations and --shape are for "
+        "--measurements");
   }
   if (arguments.netgauge && arguments.platform) {
     throw InputError("give --netgauge or --platform, not both");

@@ -1,17 +1,20 @@
-#include <algorithm>
 
 #include <wavescale/base/text.hpp>
 #include <wavescale/cli/measurement_arguments.hpp>
 #include <wavescale/platform/machine.hpp>
+#include <wavescale/study/calibration/allocations.hpp>
 
 namespace wavescale::cli {
 
 std::vector<Option> MeasurementArguments::options() {
-  return {{"--ranks-per-node", &ranks_per_node,
-           "Of the jobs, where a file does not say; by default a pair is on two nodes"},
-          {"--ranks", &ranks, "Of the job, for OSU's collectives, which do not print it"},
-          {"--timing", &timing,
-           "Of a CSV's collectives: max, as in IMB and by default; mean, as in OSU; or loop"}};
+  return {
+      {"--ranks-per-node", &ranks_per_node,
+       "Of the jobs, where a file does not say; by default a pair is on two nodes"},
+      {"--ranks", &ranks, "Of the job, for OSU's collectives, which do not print it"},
+      {"--timing", &timing,
+       "Of a CSV's collectives: max, as in IMB and by default; mean, as in OSU; or loop"},
+      {"--allocations", &allocations, "A table of the nodes that each job had; by default it has the first"},
+      {"--shape", &shapes, "Of the torus that the job of so many nodes had, such as 64x64; may be repeated"}};
 }
 
 calibration::Measurements MeasurementArguments::read(std::optional<int> platform_ranks_per_node) const {
@@ -20,13 +23,16 @@ calibration::Measurements MeasurementArguments::read(std::optional<int> platform
   calibration::JobLayout layout{
       .ranks_per_node = ranks_per_node, .ranks = ranks, .platform_ranks_per_node = platform_ranks_per_node};
   if (timing) {
-    const auto* const named = std::ranges::find(microbench::timing_names, lower_case(*timing));
-    if (named == microbench::timing_names.end()) {
-      throw InputError(R"(--timing: must be max, mean or loop, not "{}")", *timing);
-    }
-    layout.timing = static_cast<microbench::Timing>(named - microbench::timing_names.begin());
+    layout.timing = calibration::timing_named("--timing", lower_case(*timing));
   }
-  return calibration::read_measurements(files, layout);
+  calibration::Measurements measurements = calibration::read_measurements(files, layout);
+  if (allocations) {
+    calibration::allocate_nodes(measurements, *allocations);
+  }
+  for (const std::string& shape : shapes) {
+    calibration::allocate_shape(measurements, shape);
+  }
+  return measurements;
 }
 
 }  // namespace wavescale::cli

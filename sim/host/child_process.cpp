@@ -1,8 +1,10 @@
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
+#include <map>
 
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -148,6 +150,25 @@ std::string ChildJob::answer(const ChildEnd& end) {
     throw Error("{}", text);
   }
   return text;
+}
+
+void ask_children(std::size_t jobs, std::size_t at_once, const std::function<std::string(std::size_t)>& job,
+                  const std::function<void(std::size_t, const std::function<std::string()>&)>& take) {
+  std::map<std::size_t, ChildJob> running;
+  for (std::size_t next = 0; next < jobs || !running.empty();) {
+    if (next < jobs && running.size() < at_once) {
+      running.try_emplace(next, [&] { return job(next); });
+      ++next;
+      continue;
+    }
+    const ChildEnd end = wait_for_child();
+    const auto ended =
+        std::ranges::find(running, end.child, [](const auto& one) { return one.second.child(); });
+    if (ended != running.end()) {
+      take(ended->first, [&] { return ended->second.answer(end); });
+      running.erase(ended);
+    }
+  }
 }
 
 }  // namespace wavescale::host

@@ -47,6 +47,11 @@ class ChildJob {
   pid_t child_;
 };
 
+/// Runs the jobs numbered from 0, each in a child and so many at once. As each ends, `take` gets its number
+/// and a function that does what `ChildJob::answer` does.
+void ask_children(std::size_t jobs, std::size_t at_once, const std::function<std::string(std::size_t)>& job,
+                  const std::function<void(std::size_t, const std::function<std::string()>&)>& take);
+
 /// Returns the result that the job returns, or throws as `ChildJob::answer` does.
 template <typename Job>
 auto ask_child(const Job& job) {

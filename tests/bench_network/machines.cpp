@@ -31,6 +31,8 @@ struct Machine {
   std::string_view why_apart;
   std::string_view timing = "max";
   std::string_view fit_options;
+  /// Of the jobs that were no cubes.
+  std::string_view shapes;
 };
 
 constexpr std::array machines{
@@ -40,7 +42,7 @@ constexpr std::array machines{
             [](Job job) { return job.nodes == 128 || job.nodes == 200 || job.nodes == 254; },
             "the jobs whose short messages were slow for no known reason"},
     Machine{"fugaku", "fugaku", 8, [](Job job) { return !job.is_forced; },
-            "Fujitsu's own multi-link collectives"},
+            "Fujitsu's own multi-link collectives", "max", "", "--shape 64x64 --shape 32x256"},
     // Only what SMPI can model too, since configs run this platform on it.
     Machine{.name = "theta",
             .platform = "dragonfly",
@@ -65,14 +67,21 @@ void split_measurements(const test::ScratchDir& folder, const Machine& machine,
   }
 }
 
+std::string job_options(const Machine& machine) {
+  const std::filesystem::path nodes =
+      test::corpus_dir().value() / "machines" / machine.name / "allocations.csv";
+  return fmt::format("--timing {}{}", machine.timing,
+                     exists(nodes) ? fmt::format(" --allocations '{}'", absolute(nodes).string()) : "");
+}
+
 calibration::Validation score(const test::ScratchDir& folder, const Machine& machine, std::string_view part,
                               const std::filesystem::path& out) {
   const std::filesystem::path result = out / fmt::format("{}-{}", machine.name, part);
   const std::string save =
       part == "large" ? fmt::format("--save '{}/{}.json'", out.string(), machine.platform) : "";
-  test::json_of(
-      folder, fmt::format("wavescale validate {}.json {}-{}.csv --timing {} --out '{}' {}", machine.platform,
-                          machine.name, part, machine.timing, result.string(), save));
+  test::json_of(folder,
+                fmt::format("wavescale validate {}.json {}-{}.csv {} {} --out '{}' {}", machine.platform,
+                            machine.name, part, job_options(machine), machine.shapes, result.string(), save));
   const auto validation = fields::read<calibration::Validation>(result / "validation.json");
   const auto& [count, median, p90, within_two, bias] = validation.errors;
   fmt::print("| {}{} | {} | {} | {:.0f}% | {:.0f}% | {:.0f}% | {:+.0f}% |\n", machine.name,
@@ -120,9 +129,9 @@ int main(int argc, char** argv) try {
       continue;
     }
     split_measurements(folder, machine, *corpus);
-    test::json_of(folder, fmt::format("wavescale calibrate --measurements {}-small.csv --timing {} --base "
+    test::json_of(folder, fmt::format("wavescale calibrate --measurements {}-small.csv {} --base "
                                       "'{}/tests/bench_network/nominal/{}.json' --out {}.json {}",
-                                      machine.name, machine.timing, test::source_dir().string(),
+                                      machine.name, job_options(machine), test::source_dir().string(),
                                       machine.platform, machine.platform, machine.fit_options));
     chart.series.push_back(as_series(score(folder, machine, "large", out)));
     if (!machine.why_apart.empty()) {

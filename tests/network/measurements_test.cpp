@@ -180,3 +180,31 @@ TEST_CASE("a fit stays right under a topology that is edited in") {
               .get<double>() == Approx(2.024e-6 + 2 * 100e-9).epsilon(0.01));
   }
 }
+
+TEST_CASE("a job is simulated on the nodes or in the shape that it had") {
+  const test::ScratchDir folder;
+  folder.write(
+      "ring.json",
+      R"({"topology": {"kind": "torus", "full_size": [8, 8], "latency": "1us", "bandwidth": "1GB/s"}})");
+  const auto predicted_us = [&](std::string_view row, std::string_view options) {
+    folder.write("job.csv", fmt::format("benchmark,nodes,ranks_per_node,bytes,seconds\n{},984,1\n", row));
+    return 1e6 * test::json_of(folder, fmt::format("wavescale validate ring.json job.csv {}",
+                                                   options))["points"][0]["predicted_s"]
+                     .get<double>();
+  };
+  folder.write("nodes.csv", "Nodes;Node\n2;0\n2;36\n");
+  CHECK(predicted_us("pingpong,2,1", "") == Approx(2));
+  CHECK(predicted_us("pingpong,2,1", "--allocations nodes.csv") == Approx(9));
+  // Each of a ring's pairs is eight links apart, and of a square's two.
+  CHECK(predicted_us("multi_pingpong,16,1", "--shape 16") >= Approx(9));
+  CHECK(predicted_us("multi_pingpong,16,1", "--shape 4X4") < 5);
+
+  folder.write("twice.csv", "nodes,node\n2,5\n2,5\n");
+  for (const auto& [options, cause] : {std::pair("--shape 3x3", "no measured job"),
+                                       {"--shape 4x", "no shape"},
+                                       {"--allocations nodes.csv", "none of the measured jobs"},
+                                       {"--allocations twice.csv", "1 different nodes"}}) {
+    CHECK_THAT(test::shell(folder, fmt::format("wavescale validate ring.json job.csv {}", options)).err,
+               Contains(cause));
+  }
+}

@@ -104,6 +104,18 @@ TEST_CASE("a dragonfly's routes are whole, and minimal ones take one global link
   }
 }
 
+TEST_CASE("within a dragonfly's group, adaptive routes pass through every other router") {
+  const auto group =
+      topology_of(R"("kind": "dragonfly", "columns": 6, "nodes_per_router": 8, "global_ports": 1)", 48);
+  std::set<LinkId> ways_out;
+  Route route;
+  for (int pair = 0; pair < 64; ++pair) {
+    group->find_route(pair / 8, 8 + pair % 8, 2, route);
+    ways_out.insert(route.at(1));
+  }
+  CHECK(ways_out.size() == 5);
+}
+
 TEST_CASE("a fat tree sends a leaf's destinations up different links") {
   const auto tree = topology_of(R"("kind": "fat_tree", "levels": [{"down": 4, "up": 4}])", 16);
   std::set<LinkId> ways_up;

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include <wavescale/comm/algorithms.hpp>
 
@@ -18,6 +20,14 @@ enum class Timing : std::uint8_t {
 
 inline constexpr std::array<std::string_view, 3> timing_names{"max", "mean", "loop"};
 
+/// What a job had of its machine. Either list is empty where that is not known.
+struct Allocation {
+  /// In order of rank.
+  std::vector<int> nodes;
+  /// Of its torus or mesh.
+  std::vector<int> sides;
+};
+
 /// One line of a benchmark's output.
 struct Measurement {
   std::string benchmark;
@@ -30,6 +40,7 @@ struct Measurement {
   /// Barriers and point-to-point patterns always run in a loop.
   Timing timing = Timing::max;
   double seconds = 0;
+  std::shared_ptr<const Allocation> allocation;
 
   int ranks() const { return nodes * ranks_per_node; }
   bool is_pingpong() const { return benchmark.starts_with("pingpong"); }

@@ -39,7 +39,8 @@ class Dragonfly final : public Topology {
   LinkId link_ids() const override { return router_link(routers(), 0); }
   double node_bandwidth(int /*node*/) const override { return design_.node_link.bandwidth; }
 
-  /// Two minimal routes and two by way of a third group, as Cray's Aries compares.
+  /// Two minimal routes and two by way of a third group, or within a group of a third router, as Cray's Aries
+  /// compares.
   int route_choices() const override { return 4; }
 
   void for_each_link(const std::function<void(const Link&)>& visit) const override {
@@ -128,8 +129,15 @@ class Dragonfly final : public Topology {
       }
     };
     visit({link_from(from), from, nodes() + here, design_.node_link});
-    if (choice >= 2 && group_of(here) != group_of(router_of(to))) {
-      to_group(static_cast<int>(Random(from, to, choice).below(static_cast<std::uint64_t>(groups_))));
+    if (choice >= 2 && here != router_of(to)) {
+      const auto any_of = [&](int count) {
+        return static_cast<int>(Random(from, to, choice).below(static_cast<std::uint64_t>(count)));
+      };
+      if (group_of(here) != group_of(router_of(to))) {
+        to_group(any_of(groups_));
+      } else {
+        within_group(group_of(here) * design_.group_routers() + any_of(design_.group_routers()));
+      }
     }
     to_group(group_of(router_of(to)));
     within_group(router_of(to));

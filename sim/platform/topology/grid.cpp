@@ -29,6 +29,7 @@ class Grid final : public Topology {
   LinkId link_ids() const override { return first_link(axes_.size(), 1, 0); }
   std::span<const int> grid() const override { return sides_; }
   bool symmetric() const override { return wraps_; }
+  const LinkCost& link() const { return link_; }
 
   void for_each_link(const std::function<void(const Link&)>& visit) const override {
     for (std::size_t index = 0; index < axes_.size(); ++index) {
@@ -167,6 +168,14 @@ TopologyBuilder read_grid(const Options& options, bool wraps) {
 
 TopologyBuilder read_torus(const Options& options) {
   return read_grid(options, true);
+}
+
+std::shared_ptr<const Topology> with_sides(const Topology& grid, std::vector<int> sides) {
+  const auto* const like = dynamic_cast<const Grid*>(&grid);
+  if (like == nullptr) {
+    throw InputError("a shape is for a torus or a mesh, and this is a {}", grid.shape());
+  }
+  return std::make_shared<Grid>(std::move(sides), like->symmetric(), like->link());
 }
 
 TopologyBuilder read_mesh(const Options& options) {

@@ -18,6 +18,8 @@ inline LinkCost read_link_cost(const Options& options) {
 
 TopologyBuilder read_torus(const Options& options);
 TopologyBuilder read_mesh(const Options& options);
+/// A torus or mesh with the links of `grid`. Throws InputError if that is neither.
+std::shared_ptr<const Topology> with_sides(const Topology& grid, std::vector<int> sides);
 TopologyBuilder read_fat_tree(const Options& options);
 TopologyBuilder read_dragonfly(const Options& options);
 TopologyBuilder read_dragonfly_plus(const Options& options);

@@ -152,10 +152,6 @@ class Reader {
       throw InputError("it has {} cells under {} names", row.size(), columns_.size());
     }
     const std::string_view timing = cell_in(row, "timing").value_or("");
-    const auto* const named = std::ranges::find(microbench::timing_names, timing);
-    if (!timing.empty() && named == microbench::timing_names.end()) {
-      throw InputError(R"(timing must be max, mean or loop, and is "{}")", timing);
-    }
     Measurement point{std::string(required(row, "benchmark")),
                       std::string(cell_in(row, "algorithm").value_or("")),
                       whole(required(row, "nodes"), "nodes", 1, platform::max_ranks)};
@@ -166,8 +162,7 @@ class Reader {
       notes_->insert("a CSV's own ranks_per_node holds, whatever --ranks-per-node says");
     }
     point.bytes = static_cast<std::uint64_t>(whole(required(row, "bytes"), "bytes", 0, max_message_bytes));
-    point.timing = timing.empty() ? layout_->timing.value_or(Timing::max)
-                                  : static_cast<Timing>(named - microbench::timing_names.begin());
+    point.timing = timing.empty() ? layout_->timing.value_or(Timing::max) : timing_named("timing", timing);
     point.seconds = number(required(row, "seconds"), "seconds");
     add(point);
   }
@@ -272,6 +267,14 @@ class Reader {
 };
 
 }  // namespace
+
+Timing timing_named(std::string_view what, std::string_view name) {
+  const auto* const named = std::ranges::find(microbench::timing_names, name);
+  if (named == microbench::timing_names.end()) {
+    throw InputError(R"({} must be max, mean or loop, and is "{}")", what, name);
+  }
+  return static_cast<Timing>(named - microbench::timing_names.begin());
+}
 
 Measurements read_measurements(std::span<const std::string> files, const JobLayout& layout) {
   Measurements all;

@@ -31,6 +31,9 @@ struct Measurements {
   std::vector<std::string> notes;
 };
 
+/// Throws InputError, whose message begins with `what`.
+microbench::Timing timing_named(std::string_view what, std::string_view name);
+
 /// Throws InputError, with the file and the line.
 Measurements read_measurements(std::span<const std::string> files, const JobLayout& layout);
 

@@ -1,10 +1,10 @@
 #include <algorithm>
-#include <list>
 #include <map>
 
 #include <wavescale/engine/event/loggp.hpp>
 #include <wavescale/host/child_process.hpp>
 #include <wavescale/host/progress.hpp>
+#include <wavescale/platform/topology/readers.hpp>
 #include <wavescale/study/calibration/validation.hpp>
 
 namespace wavescale::calibration {
@@ -28,15 +28,20 @@ int node_under_other_switch(const platform::Platform& platform) {
   return 1;
 }
 
-struct PointJob : host::ChildJob {
-  PointJob(const platform::Platform& platform, Point& simulated, double cost)
-      : host::ChildJob([&] { return fields::text_of(simulate_point(platform, simulated)); }),
-        point(&simulated),
-        messages(cost) {}
-
-  Point* point;
-  double messages;
-};
+platform::Placement placement_of(const platform::Platform& platform, const Measurement& point) {
+  platform::Placement placement;
+  if (point.allocation) {
+    for (const int node : point.allocation->nodes) {
+      placement.nodes.insert(placement.nodes.end(), static_cast<std::size_t>(point.ranks_per_node), node);
+    }
+  } else if (point.benchmark == "pingpong_other_switch" && point.nodes == 2) {
+    placement.nodes = {0, node_under_other_switch(platform)};
+  }
+  if (!placement.nodes.empty()) {
+    placement.kind = platform::Placement::Kind::listed;
+  }
+  return placement;
+}
 
 void predict(const platform::Platform& platform, std::vector<Point>& points, std::size_t jobs) {
   const auto messages_of = [&](const Point& point) {
@@ -48,23 +53,13 @@ void predict(const platform::Platform& platform, std::vector<Point>& points, std
   }
   host::Progress progress;
   double done = 0;
-  std::list<PointJob> running;
-  const auto finish_until = [&](std::size_t left) {
-    while (running.size() > left) {
-      const host::ChildEnd end = host::wait_for_child();
-      if (const auto ended = std::ranges::find(running, end.child, &host::ChildJob::child);
-          ended != running.end()) {
-        fields::from_text(ended->answer(end), ended->point->predicted_s);
-        progress.show("simulating", (done += ended->messages) / all);
-        running.erase(ended);
-      }
-    }
-  };
-  for (Point& point : points) {
-    finish_until(jobs - 1);
-    running.emplace_back(platform, point, messages_of(point));
-  }
-  finish_until(0);
+  host::ask_children(
+      points.size(), jobs,
+      [&](std::size_t index) { return fields::text_of(simulate_point(platform, points[index])); },
+      [&](std::size_t index, const auto& answer) {
+        fields::from_text(answer(), points[index].predicted_s);
+        progress.show("simulating", (done += messages_of(points[index])) / all);
+      });
 }
 
 }  // namespace
@@ -76,12 +71,12 @@ double simulate_point(const platform::Platform& platform, const Measurement& poi
   if (benchmark.buffer_bytes() <= job.node.cache) {
     job.node.memory_bandwidth = platform::unlimited;
   }
-  platform::Placement placement;
-  if (point.benchmark == "pingpong_other_switch" && point.nodes == 2) {
-    placement.kind = platform::Placement::Kind::listed;
-    placement.nodes = {0, node_under_other_switch(platform)};
+  if (point.allocation && !point.allocation->sides.empty()) {
+    job.topology = [&](int /*nodes*/) {
+      return platform::with_sides(*platform.topology(1), point.allocation->sides);
+    };
   }
-  const platform::Machine machine(std::move(job), point.ranks(), placement);
+  const platform::Machine machine(std::move(job), point.ranks(), placement_of(platform, point));
   std::vector<double> times(static_cast<std::size_t>(point.ranks()));
   const auto time_rank = [&](Comm& comm) -> Task<> {
     const double seconds = co_await benchmark.time_rank(comm);

@@ -12,8 +12,8 @@ namespace wavescale::calibration {
 /// A point of more is left out.
 inline constexpr double most_point_messages = 1e8;
 
-/// Runs the measurement's benchmark on the event engine, on the platform's first nodes, and returns its
-/// figure in seconds.
+/// Runs the measurement's benchmark on the event engine, on its allocation or else the platform's first
+/// nodes, and returns its figure in seconds.
 double simulate_point(const platform::Platform& platform, const Measurement& point);
 
 struct Point : Measurement {

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <list>
 #include <set>
 
 #include <nlohmann/json.hpp>
@@ -28,6 +27,9 @@ class Runner {
   Runner(Study& study, std::size_t jobs) : study_(&study), jobs_(jobs) {
     for (const Scenario& scenario : study.scenarios) {
       trials_.emplace_back(scenario.seeds * scenario.trials_per_seed());
+      for (std::size_t trial = 0; trial < trials_.back().size(); ++trial) {
+        order_.push_back({trials_.size() - 1, trial});
+      }
       all_messages_ += scenario.messages;
       jobs_ =
           std::clamp(static_cast<std::size_t>(memory_bytes_ / scenario.memory_bytes), std::size_t{1}, jobs_);
@@ -35,13 +37,9 @@ class Runner {
   }
 
   void run() {
-    for (std::size_t index = 0; index < trials_.size(); ++index) {
-      for (std::size_t trial = 0; trial < trials_[index].size(); ++trial) {
-        finish_until(jobs_ - 1);
-        running_.emplace_back(study_->scenarios[index], index, trial);
-      }
-    }
-    finish_until(0);
+    host::ask_children(
+        order_.size(), jobs_, [&](std::size_t job) { return fields::text_of(make(order_[job])); },
+        [&](std::size_t job, const auto& answer) { take(order_[job], answer); });
     for (std::size_t index = 0; index < trials_.size(); ++index) {
       const Scenario& scenario = study_->scenarios[index];
       std::vector<Scores>& scores = study_->scores.emplace_back();
@@ -54,45 +52,33 @@ class Runner {
   }
 
  private:
-  struct Running : host::ChildJob {
-    Running(const Scenario& scenario, std::size_t of_case, std::size_t number)
-        : host::ChildJob([&] {
-            const Trial result =
-                run_trial(scenario, scenario.first_seed + number / scenario.trials_per_seed(),
-                          number % scenario.trials_per_seed());
-            return fields::text_of(result);
-          }),
-          index(of_case),
-          trial(number) {}
-
-    std::size_t index;
-    std::size_t trial;
+  struct TrialId {
+    std::size_t of_case;
+    std::size_t number;
   };
 
-  void finish_until(std::size_t left) {
-    while (running_.size() > left) {
-      const host::ChildEnd end = host::wait_for_child();
-      const auto ended = std::ranges::find(running_, end.child, &host::ChildJob::child);
-      if (ended == running_.end()) {
-        continue;
-      }
-      std::vector<Trial>& trials = trials_[ended->index];
-      try {
-        fields::from_text(ended->answer(end), trials[ended->trial]);
-      } catch (const Error& error) {
-        throw Error("{}", with_case(*study_, ended->index, error));
-      }
-      done_messages_ += study_->scenarios[ended->index].messages / static_cast<double>(trials.size());
-      progress_.show("tuning", done_messages_ / all_messages_);
-      running_.erase(ended);
+  Trial make(TrialId id) const {
+    const Scenario& scenario = study_->scenarios[id.of_case];
+    return run_trial(scenario, scenario.first_seed + id.number / scenario.trials_per_seed(),
+                     id.number % scenario.trials_per_seed());
+  }
+
+  void take(TrialId id, const std::function<std::string()>& answer) {
+    std::vector<Trial>& trials = trials_[id.of_case];
+    try {
+      fields::from_text(answer(), trials[id.number]);
+    } catch (const Error& error) {
+      throw Error("{}", with_case(*study_, id.of_case, error));
     }
+    done_messages_ += study_->scenarios[id.of_case].messages / static_cast<double>(trials.size());
+    progress_.show("tuning", done_messages_ / all_messages_);
   }
 
   Study* study_;
   std::size_t jobs_;
   double memory_bytes_ = available_memory_bytes();
   std::vector<std::vector<Trial>> trials_;
-  std::list<Running> running_;
+  std::vector<TrialId> order_;
   double all_messages_ = 0;
   double done_messages_ = 0;
   host::Progress progress_;
