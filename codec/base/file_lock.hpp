@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cerrno>
 #include <filesystem>
 
 #include <fcntl.h>
@@ -12,13 +13,16 @@ namespace wavescale {
 class FileLock {
  public:
   FileLock(const std::filesystem::path& path, int operation)
-      : descriptor_(open_to_lock(path)), held_(flock(descriptor_, operation) == 0) {}
+      : descriptor_(open_to_lock(path)),
+        held_(flock(descriptor_, operation) == 0),
+        held_elsewhere_(!held_ && errno == EWOULDBLOCK) {}
   FileLock(const FileLock&) = delete;
   FileLock& operator=(const FileLock&) = delete;
   ~FileLock() { close(descriptor_); }
 
   /// Never on a file system without locks, as some clusters have.
   bool held() const { return held_; }
+  bool held_elsewhere() const { return held_elsewhere_; }
 
  private:
   /// NFS locks only files that are open for writing, which a folder cannot be.
@@ -29,6 +33,7 @@ class FileLock {
 
   int descriptor_;
   bool held_;
+  bool held_elsewhere_;
 };
 
 }  // namespace wavescale

@@ -98,6 +98,14 @@ void File::write_at(std::uint64_t offset, ByteView bytes) const {
   }
 }
 
+void File::lock(std::uint64_t offset, std::uint64_t bytes) const {
+  const struct flock range{.l_type = F_WRLCK,
+                           .l_whence = SEEK_SET,
+                           .l_start = static_cast<off_t>(offset),
+                           .l_len = static_cast<off_t>(bytes)};
+  fcntl(descriptor_, F_SETLK, &range);
+}
+
 void File::close() {
   if (::close(std::exchange(descriptor_, -1)) != 0) {
     throw Error("cannot write {}: {}", path_.string(), system_reason());
@@ -158,6 +166,8 @@ void write_text(const std::filesystem::path& path, std::string_view text) {
 
 void write_into(const std::filesystem::path& path, std::uint64_t offset, ByteView bytes) {
   File file = File::for_writing(path);
+  // Without a lock, Linux's NFS client widens a write to whole pages, over those of other nodes.
+  file.lock(offset, bytes.size());
   file.write_at(offset, bytes);
   file.close();
 }

@@ -29,6 +29,8 @@ class File {
   void write_at(std::uint64_t offset, ByteView bytes) const;
   /// Throws Error: a network file system may report a full disk or quota only now.
   void close();
+  /// Until it is closed, and only where the file system has locks.
+  void lock(std::uint64_t offset, std::uint64_t bytes) const;
 
  private:
   friend class StagedFile;
@@ -68,7 +70,7 @@ std::string read_start(const std::filesystem::path& path, std::size_t bytes);
 /// Replaces the file in one step.
 void write_text(const std::filesystem::path& path, std::string_view text);
 
-/// Opens, writes and closes, as each of many writers of one file does. Throws Error.
+/// Opens, locks, writes and closes, as each of many writers of one file does. Throws Error.
 void write_into(const std::filesystem::path& path, std::uint64_t offset, ByteView bytes);
 
 /// With its parents, unless it is there. Throws InputError.

@@ -26,7 +26,8 @@ if(NOT libdw_FOUND OR NOT TARGET wavescale::fields)
   return()
 endif()
 
-wavescale_library(effort archive_writer.cpp call_paths.cpp catalogue.cpp effort.cpp ledger.cpp meter.cpp summary.cpp symbols.cpp
+wavescale_library(effort archive_writer.cpp call_paths.cpp catalogue.cpp effort.cpp ledger.cpp main_loop.cpp meter.cpp
+  output_folder.cpp summary.cpp symbols.cpp turns.cpp
   PUBLIC wavescale::fields wavescale::parallel wavescale::probe PRIVATE PkgConfig::libdw)
 if(papi_FOUND)
   string(REGEX MATCH "^[0-9]+.[0-9]+" papi_release ${papi_VERSION})
@@ -40,7 +41,7 @@ install(TARGETS wavescale_effort wavescale_fields wavescale_probe)
 function(wavescale_probe mpi library)
   set(here ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
   set(target wavescale-probe-${mpi})
-  set(sources meetings output session traced_collectives traced_messages tracer wrappers ../../comm/mpi_comm)
+  set(sources meetings output session traced_call traced_collectives traced_messages tracer wrappers ../../comm/mpi_comm)
   list(TRANSFORM sources REPLACE "(.+)" "${here}/mpi/\\1.cpp")
   add_library(${target}-process OBJECT ${ARGN})
   add_library(${target} STATIC ${sources} $<TARGET_OBJECTS:${target}-process>)
@@ -82,18 +83,32 @@ target_compile_definitions(wavescale_fixed_kernels PRIVATE HWY_COMPILE_ONLY_STAT
 target_compile_options(wavescale_fixed_kernels PRIVATE $<TARGET_PROPERTY:wavescale_tile,COMPILE_OPTIONS>
                        $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-msse4.2>)
 
-# `wavescale_probe` for a real MPI, and libwavescale-probe-MPI.so to preload.
+add_library(wavescale-loader MODULE loader/loader.cpp loader/program_mpi.cpp)
+set_target_properties(wavescale-loader PROPERTIES OUTPUT_NAME wavescale-probe LIBRARY_OUTPUT_DIRECTORY ${probe_folder}
+                      CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+target_include_directories(wavescale-loader PRIVATE $<TARGET_PROPERTY:wavescale_probe,INTERFACE_INCLUDE_DIRECTORIES>)
+target_compile_features(wavescale-loader PRIVATE cxx_std_20)
+target_compile_options(wavescale-loader PRIVATE -O2 -fno-exceptions -fno-sanitize=all)
+target_link_libraries(wavescale-loader PRIVATE ${CMAKE_DL_LIBS} pthread)
+target_link_options(wavescale-loader PRIVATE -fno-sanitize=all LINKER:-z,defs,--as-needed)
+add_dependencies(probes wavescale-loader)
+install(TARGETS wavescale-loader DESTINATION ${CMAKE_INSTALL_LIBDIR}/wavescale)
+
+# `wavescale_probe` for a real MPI, and wavescale-wrappers-MPI.so for the loader to open. That names no MPI library,
+# so it gets the program's.
 function(wavescale_preloaded_probe mpi library)
   wavescale_probe(${mpi} ${library} mpi/process.cpp)
-  set(target wavescale-preload-${mpi})
-  add_library(${target} MODULE mpi/exports.map)
-  set_target_properties(${target} PROPERTIES OUTPUT_NAME wavescale-probe-${mpi} LINKER_LANGUAGE CXX
-                        LIBRARY_OUTPUT_DIRECTORY ${probe_folder})
-  target_link_libraries(${target} PRIVATE wavescale_fixed_kernels wavescale-probe-${mpi})
-  target_link_options(${target} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/mpi/exports.map
-                                        LINKER:-z,defs,--as-needed)
+  set(target wavescale-wrappers-${mpi})
+  add_library(${target} MODULE $<TARGET_OBJECTS:wavescale-probe-${mpi}> $<TARGET_OBJECTS:wavescale-probe-${mpi}-process>)
+  set_target_properties(${target} PROPERTIES PREFIX "" LINKER_LANGUAGE CXX LIBRARY_OUTPUT_DIRECTORY ${probe_folder})
+  target_link_libraries(${target} PRIVATE wavescale_fixed_kernels wavescale::effort wavescale::trace ${CMAKE_DL_LIBS})
+  target_link_options(${target} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/mpi/exports.map,--as-needed)
   add_dependencies(probes ${target})
+  # The loader's name in release 0.1.
+  set(alias ${probe_folder}/libwavescale-probe-${mpi}.so)
+  file(CREATE_LINK libwavescale-probe.so ${alias} SYMBOLIC)
   install(TARGETS ${target} DESTINATION ${CMAKE_INSTALL_LIBDIR}/wavescale)
+  install(FILES ${alias} DESTINATION ${CMAKE_INSTALL_LIBDIR}/wavescale)
 endfunction()
 
 # The project's own MPI, whichever family it is of, and then the other family if pkg-config knows it.

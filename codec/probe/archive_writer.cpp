@@ -13,8 +13,6 @@ namespace {
 /// An automatic region is counted under "other" if on every rank it is less than this share: of the busiest
 /// rank's work, or for time in MPI, of the rank's own time.
 constexpr double negligible_share = 1e-3;
-/// Against the collective that the most time leads up to.
-constexpr double minor_loop_share = 0.01;
 /// Keeps the messages of the merge small, however much the ranks differ.
 constexpr std::size_t most_proposals = 2048;
 constexpr double always = std::numeric_limits<double>::infinity();
@@ -60,63 +58,13 @@ Task<std::uint64_t> largest(Comm& comm, std::uint64_t value) {
   return allreduce(comm, value, std::ranges::max);
 }
 
-std::vector<double> seconds_by_cell(Effort& effort, std::size_t cells) {
-  std::vector<double> seconds(cells);
-  for (const Ledger::Entry& entry : effort.ledger().entries()) {
-    if (entry.cell < cells && effort.holds_seconds(entry.series)) {
-      seconds[entry.cell] += entry.amount;
-    }
-  }
-  return seconds;
-}
-
 }  // namespace
-
-std::vector<std::uint32_t> find_turns(std::span<const SiteId> tick_ends,
-                                      std::span<const double> tick_seconds) {
-  struct Use {
-    bool seen = false;
-    /// Before each call but the first.
-    double seconds = 0;
-    std::size_t last_turn = 0;
-  };
-  std::unordered_map<SiteId, Use> uses;
-  double most_seconds = 0;
-  for (std::size_t tick = 0; tick < tick_ends.size(); ++tick) {
-    Use& use = uses[tick_ends[tick]];
-    use.seconds += std::exchange(use.seen, true) ? tick_seconds[tick] : 0;
-    most_seconds = std::max(most_seconds, use.seconds);
-  }
-  std::vector<std::uint32_t> turns(1);
-  std::size_t turn = 1;
-  bool in_main_loop = false;
-  for (const SiteId site : tick_ends) {
-    if (Use& use = uses[site]; site != Timeline::nowhere) {
-      if (use.last_turn == turn) {
-        ++turn;
-        if (std::exchange(in_main_loop, false)) {
-          turns.push_back(0);
-        }
-      }
-      use.last_turn = turn;
-      in_main_loop = in_main_loop || use.seconds >= minor_loop_share * most_seconds;
-    }
-    ++turns.back();
-  }
-  if (!in_main_loop && turns.size() > 1) {
-    turns[turns.size() - 2] += turns.back();
-    turns.pop_back();
-  }
-  return turns;
-}
 
 /// What rank 0 decides about a segment.
 struct ArchiveWriter::Plan {
   std::vector<std::string> names;
   /// By the hash of a key, the row of that region's time. Those of its hardware events follow.
   std::unordered_map<std::uint64_t, std::size_t> rows;
-  /// How many of the ledger's cells make each step.
-  std::vector<std::uint32_t> step_cells;
 
   Bytes encoded() const {
     ByteWriter out;
@@ -129,9 +77,7 @@ struct ArchiveWriter::Plan {
       out.put(hash);
       out.put_varint(row);
     }
-    for (const std::uint32_t cells : step_cells) {
-      out.put_varint(cells);
-    }
+
     return out.take();
   }
 
@@ -145,47 +91,48 @@ struct ArchiveWriter::Plan {
       const auto hash = in.get<std::uint64_t>();
       plan.rows[hash] = in.get_varint();
     }
-    while (!in.rest().empty()) {
-      plan.step_cells.push_back(static_cast<std::uint32_t>(in.get_varint()));
-    }
+
     return plan;
   }
 };
 
-Task<bool> ArchiveWriter::append(Comm& comm, Effort& effort, bool finished, std::filesystem::path file) {
-  const Extent extent = co_await agree_on_extent(comm, effort, finished);
-  if (extent.cells == 0) {
+Task<bool> ArchiveWriter::append(Comm& comm, Effort& effort, bool finished) {
+  const StepCells program_steps = co_await agree_on_steps(comm, effort, finished);
+  if (program_steps.empty()) {
     co_return false;
   }
-  const Proposals own = co_await propose(comm, effort, extent);
+  const std::uint32_t cells = std::reduce(program_steps.begin(), program_steps.end());
+  const Proposals own = co_await propose(comm, effort, cells);
   Bytes message = co_await reduce(comm, encode(own), merge_proposals);
   if (comm.rank() == 0) {
-    message = make_plan(effort, extent, decode(message)).encoded();
+    message = make_plan(decode(message)).encoded();
   }
   message = co_await broadcast(comm, std::move(message));
   const Plan plan = Plan::decoded(message);
-  const std::size_t steps = plan.step_cells.size();
-  if (steps == 0) {
-    co_return false;
-  }
-  const std::vector<double> rows = make_rows(effort, plan);
-  const bool in_turns = !effort.tick_ends().empty();
-  ticks_per_step_ = in_turns ? std::ranges::min(plan.step_cells) : 1;
-  effort.drop(std::reduce(plan.step_cells.begin(), plan.step_cells.end()));
+  const StepCells step_cells = fit_steps(program_steps, plan.names.size(), effort.ledger().shift());
+  const std::size_t steps = step_cells.size();
+  const std::vector<double> rows = make_rows(effort, plan, step_cells);
+  effort.ledger().drop(cells);
 
   const ParallelJob job(plan.names, static_cast<std::size_t>(comm.size()), steps, options_.codec,
-                        std::move(file));
+                        options_.out / "load.wsl");
   co_await appender_.append(comm, job, RankRows(rows.data(), steps));
   co_return true;
 }
 
-Task<ArchiveWriter::Extent> ArchiveWriter::agree_on_extent(Comm& comm, Effort& effort, bool finished) {
+Task<StepCells> ArchiveWriter::agree_on_steps(Comm& comm, Effort& effort, bool finished) {
   Ledger& ledger = effort.ledger();
   const std::uint64_t any_marks = co_await largest(comm, effort.step_source() == StepSource::marks ? 1 : 0);
   if (any_marks != 0) {
     effort.follow_marks();
   }
   const std::uint64_t any_unfinished = co_await largest(comm, finished ? 0 : 1);
+  if (Turns* const turns = effort.turns()) {
+    if (finished) {
+      effort.book_since_stop();
+    }
+    co_return co_await turns->agree(comm, any_unfinished == 0);
+  }
   const bool marked = any_marks != 0 || effort.step_source() == StepSource::pcontrol;
   if (marked && any_unfinished == 0) {
     const std::uint64_t any_repeats = co_await largest(comm, effort.tail_repeats() ? 1 : 0);
@@ -200,19 +147,19 @@ Task<ArchiveWriter::Extent> ArchiveWriter::agree_on_extent(Comm& comm, Effort& e
   const std::uint64_t whole_cells = ledger.cell_of(effort.ticks());
   if (any_unfinished == 0) {
     const std::uint64_t most = co_await largest(comm, whole_cells + 1);
-    co_return Extent{static_cast<std::uint32_t>(most), true};
+    co_return StepCells(most, 1);
   }
   const std::uint64_t fewest =
       co_await allreduce(comm, finished ? UINT64_MAX : whole_cells, std::ranges::min);
-  co_return Extent{static_cast<std::uint32_t>(fewest), false};
+  co_return StepCells(fewest, 1);
 }
 
-Task<Proposals> ArchiveWriter::propose(Comm& comm, Effort& effort, Extent extent) const {
+Task<Proposals> ArchiveWriter::propose(Comm& comm, Effort& effort, std::uint32_t cells) const {
   std::map<RegionId, double> seconds{{other_work, 0}, {other_mpi, 0}};
   double all_seconds = 0;
   double work_seconds = 0;
   for (const Ledger::Entry& entry : effort.ledger().entries()) {
-    if (entry.cell < extent.cells && entry.series % effort.metrics() == 0) {
+    if (entry.cell < cells && entry.series % effort.metrics() == 0) {
       const RegionId region = entry.series / effort.metrics();
       seconds[region] += entry.amount;
       all_seconds += effort.holds_seconds(entry.series) ? entry.amount : 0;
@@ -233,7 +180,7 @@ Task<Proposals> ArchiveWriter::propose(Comm& comm, Effort& effort, Extent extent
   co_return proposals;
 }
 
-ArchiveWriter::Plan ArchiveWriter::make_plan(Effort& effort, Extent extent, const Proposals& proposals) {
+ArchiveWriter::Plan ArchiveWriter::make_plan(const Proposals& proposals) {
   std::map<std::size_t, std::vector<std::uint64_t>> keys_of_region;
   for (const auto* proposal : heaviest_first(proposals)) {
     if (const auto region = catalogue_.admit(proposal->first)) {
@@ -253,40 +200,28 @@ ArchiveWriter::Plan ArchiveWriter::make_plan(Effort& effort, Extent extent, cons
       }
     }
   }
-  choose_steps(effort, extent, plan);
+
   return plan;
 }
 
-void ArchiveWriter::choose_steps(Effort& effort, Extent extent, Plan& plan) {
-  std::vector<std::uint32_t> steps(extent.cells, 1);
-  if (const auto ends = effort.tick_ends(); !ends.empty()) {
-    steps = find_turns(ends.first(std::min<std::size_t>(ends.size(), extent.cells)),
-                       seconds_by_cell(effort, extent.cells));
-    if (extent.is_last) {
-      steps.back() += extent.cells - std::reduce(steps.begin(), steps.end());
-    } else {
-      steps.pop_back();  // it may be unfinished, and waits for the next segment
-    }
-  }
-  if (steps.empty()) {
-    return;
-  }
+StepCells ArchiveWriter::fit_steps(const StepCells& steps, std::size_t rows, unsigned shift) {
   // The encoder needs several times the memory of its rows.
-  const std::size_t most_steps =
-      std::max<std::size_t>(options_.memory_bytes / 4 / sizeof(double) / plan.names.size(), 1);
+  const std::size_t most_steps = std::max<std::size_t>(options_.memory_bytes / 4 / sizeof(double) / rows, 1);
   const std::size_t together = divide_up(steps.size(), most_steps);
-  plan.step_cells.resize(divide_up(steps.size(), together));
+  StepCells fitted(divide_up(steps.size(), together));
   for (std::size_t step = 0; step < steps.size(); ++step) {
-    plan.step_cells[step / together] += steps[step];
+    fitted[step / together] += steps[step];
   }
-  const std::uint64_t merged = std::uint64_t{together} << effort.ledger().shift();
+  const std::uint64_t merged = std::uint64_t{together} << shift;
   if (stretches_.empty() || stretches_.back().merged != merged) {
     stretches_.push_back({.merged = merged});
   }
-  stretches_.back().steps += plan.step_cells.size();
+  stretches_.back().steps += fitted.size();
+  steps_written_ += steps.size() << shift;
+  return fitted;
 }
 
-std::vector<double> ArchiveWriter::make_rows(Effort& effort, const Plan& plan) {
+std::vector<double> ArchiveWriter::make_rows(Effort& effort, const Plan& plan, const StepCells& step_cells) {
   constexpr std::size_t no_row = SIZE_MAX;
   std::vector<std::size_t> row_of(effort.regions(), no_row);
   listed_.resize(effort.regions());
@@ -299,11 +234,8 @@ std::vector<double> ArchiveWriter::make_rows(Effort& effort, const Plan& plan) {
       row_of[region] = row_of[is_work(kind) ? other_work : other_mpi];
     }
   }
-  const std::size_t steps = plan.step_cells.size();
-  std::vector<std::uint32_t> step_of;
-  for (std::uint32_t step = 0; step < steps; ++step) {
-    step_of.insert(step_of.end(), plan.step_cells[step], step);
-  }
+  const std::size_t steps = step_cells.size();
+  const std::vector<std::uint32_t> step_of = group_of_each(step_cells);
   const Ledger& ledger = effort.ledger();
   std::vector<double> rows(plan.names.size() * steps);
   for (const Ledger::Entry& entry : ledger.entries()) {

@@ -87,6 +87,10 @@ CallPaths::KnownStack CallPaths::learn(Call call, Caller caller) {
   const auto [entry, is_new] = site_ids_.emplace(std::move(site), static_cast<SiteId>(sites_.size()));
   if (is_new) {
     sites_.push_back(&entry->first);
+    std::vector<FrameId>& frames = stacks_.emplace_back(1, static_cast<FrameId>(call));
+    for (const auto& [module, offset] : entry->first.second) {
+      frames.insert(frames.begin(), FrameId{module + 1} << 48U | offset);
+    }
   }
   stack.site = entry->second;
   return stack;

@@ -6,6 +6,7 @@
 #include <compare>
 #include <cstdint>
 #include <map>
+#include <span>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -38,6 +39,8 @@ struct CallPath {
 CallPath decode_path(ByteReader& in);
 
 using SiteId = std::uint32_t;
+/// A return address, or an MPI function. It holds within one process.
+using FrameId = std::uint64_t;
 
 class CallPaths {
  public:
@@ -51,6 +54,8 @@ class CallPaths {
   SiteId site_of(Call call, Caller caller);
   std::uint64_t unwindings() const { return unwindings_; }
 
+  /// Outermost first, and ending with the MPI function.
+  std::span<const FrameId> stack_of(SiteId site) const { return stacks_[site]; }
   void encode(SiteId site, ByteWriter& out) const;
 
  private:
@@ -79,6 +84,7 @@ class CallPaths {
   std::vector<std::string> files_;
   std::map<Site, SiteId> site_ids_;
   std::vector<const Site*> sites_;
+  std::vector<std::vector<FrameId>> stacks_;
 };
 
 }  // namespace wavescale::probe

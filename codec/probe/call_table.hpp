@@ -45,7 +45,7 @@
   X(Testany, 5, passes, AROUND(requests, test_any, testany), testany) \
   X(Testsome, 5, passes, AROUND(requests, wait_some, testsome), testsome) \
   X(Cancel, 1, passes, AFTER(cancel, remark), cancel) \
-  X(Request_free, 1, passes, AROUND(requests, free_request, request_free), request_free) \
+  X(Request_free, 1, passes, FREE_REQUEST, request_free) \
   X(Request_get_status, 3, passes, AFTER(poll, poll), request_get_status) \
   /* Collectives. */ \
   X(Barrier, 1, collective, AFTER(barrier, barrier), barrier) \
@@ -93,22 +93,22 @@
   X(Ineighbor_alltoallv, 10, passes, AFTER(neighbor_alltoallv, neighbor_exchange), ineighbor_alltoallv) \
   X(Ineighbor_alltoallw, 10, passes, AFTER(neighbor_alltoallw, neighbor_exchange), ineighbor_alltoallw) \
   /* Communicators. */ \
-  X(Comm_dup, 2, waits, AFTER(create, comm_create), comm_dup) \
-  X(Comm_dup_with_info, 3, waits, AFTER(create, comm_create), comm_dup_with_info) \
-  X(Comm_create, 3, waits, AFTER(create, comm_create), comm_create) \
-  X(Comm_create_group, 4, waits, AFTER(create, comm_create), comm_create_group) \
-  X(Comm_split, 4, waits, AFTER(create, comm_create), comm_split) \
-  X(Comm_split_type, 5, waits, AFTER(create, comm_create), comm_split_type) \
-  X(Cart_create, 6, waits, AFTER(create, comm_create), cart_create) \
-  X(Cart_sub, 3, waits, AFTER(create, comm_create), cart_sub) \
-  X(Graph_create, 6, waits, AFTER(create, comm_create), graph_create) \
-  X(Dist_graph_create, 9, waits, AFTER(create, comm_create), dist_graph_create) \
-  X(Dist_graph_create_adjacent, 10, waits, AFTER(create, comm_create), dist_graph_create_adjacent) \
-  X(Intercomm_create, 6, waits, AFTER(create, comm_create), intercomm_create) \
-  X(Intercomm_merge, 3, waits, AFTER(create, comm_create), intercomm_merge) \
+  X(Comm_dup, 2, waits, CREATE, comm_dup) \
+  X(Comm_dup_with_info, 3, waits, CREATE, comm_dup_with_info) \
+  X(Comm_create, 3, waits, CREATE, comm_create) \
+  X(Comm_create_group, 4, waits, CREATE, comm_create_group) \
+  X(Comm_split, 4, waits, CREATE, comm_split) \
+  X(Comm_split_type, 5, waits, CREATE, comm_split_type) \
+  X(Cart_create, 6, waits, CREATE, cart_create) \
+  X(Cart_sub, 3, waits, CREATE, cart_sub) \
+  X(Graph_create, 6, waits, CREATE, graph_create) \
+  X(Dist_graph_create, 9, waits, CREATE, dist_graph_create) \
+  X(Dist_graph_create_adjacent, 10, waits, CREATE, dist_graph_create_adjacent) \
+  X(Intercomm_create, 6, waits, CREATE, intercomm_create) \
+  X(Intercomm_merge, 3, waits, CREATE, intercomm_merge) \
   X(Comm_idup, 3, passes, AFTER(idup, comm_create), comm_idup) \
   X(Comm_free, 1, passes, AROUND(communicator, free_communicator, remark), comm_free) \
-  X(Comm_disconnect, 1, passes, AROUND(communicator, free_communicator, remark), comm_disconnect) \
+  X(Comm_disconnect, 1, waits, AROUND(communicator, free_communicator, remark), comm_disconnect) \
   /* One-sided. */ \
   X(Put, 8, passes, UNRECORDED, put) \
   X(Get, 8, passes, UNRECORDED, get) \
@@ -188,11 +188,11 @@
   X(File_set_view, 6, waits, UNRECORDED) \
   X(Comm_spawn, 8, waits, UNRECORDED) \
   X(Comm_spawn_multiple, 9, waits, UNRECORDED) \
+  X(Comm_join, 2, waits, UNRECORDED) \
   X(Comm_accept, 5, waits, UNRECORDED) \
   X(Comm_connect, 5, waits, UNRECORDED)
 
-#define WAVESCALE_MPI4_CALLS(X) \
-  /* Large counts. */ \
+#define WAVESCALE_LARGE_COUNT_CALLS(X) \
   X(Send_c, 6, waits, AFTER(send, send)) \
   X(Bsend_c, 6, waits, AFTER(send, bsend)) \
   X(Rsend_c, 6, waits, AFTER(send, rsend)) \
@@ -262,31 +262,102 @@
   X(Rget_c, 9, passes, UNRECORDED_REQUEST) \
   X(Raccumulate_c, 10, passes, UNRECORDED_REQUEST) \
   X(Rget_accumulate_c, 13, passes, UNRECORDED_REQUEST) \
-  /* New kinds of request. */ \
-  X(Barrier_init, 3, passes, UNRECORDED) \
-  X(Bcast_init, 7, passes, UNRECORDED) \
-  X(Reduce_init, 9, passes, UNRECORDED) \
-  X(Allreduce_init, 8, passes, UNRECORDED) \
-  X(Scan_init, 8, passes, UNRECORDED) \
-  X(Exscan_init, 8, passes, UNRECORDED) \
-  X(Gather_init, 10, passes, UNRECORDED) \
-  X(Gatherv_init, 11, passes, UNRECORDED) \
-  X(Scatter_init, 10, passes, UNRECORDED) \
-  X(Scatterv_init, 11, passes, UNRECORDED) \
-  X(Allgather_init, 9, passes, UNRECORDED) \
-  X(Allgatherv_init, 10, passes, UNRECORDED) \
-  X(Alltoall_init, 9, passes, UNRECORDED) \
-  X(Alltoallv_init, 11, passes, UNRECORDED) \
-  X(Alltoallw_init, 11, passes, UNRECORDED) \
-  X(Reduce_scatter_init, 8, passes, UNRECORDED) \
-  X(Reduce_scatter_block_init, 8, passes, UNRECORDED) \
-  X(Neighbor_allgather_init, 9, passes, UNRECORDED) \
-  X(Neighbor_allgatherv_init, 10, passes, UNRECORDED) \
-  X(Neighbor_alltoall_init, 9, passes, UNRECORDED) \
-  X(Neighbor_alltoallv_init, 11, passes, UNRECORDED) \
-  X(Neighbor_alltoallw_init, 11, passes, UNRECORDED) \
-  X(Isendrecv, 12, passes, UNRECORDED_REQUEST) \
-  X(Isendrecv_replace, 9, passes, UNRECORDED_REQUEST) \
+  X(Bcast_init_c, 7, passes, PERSISTENT(bcast, bcast)) \
+  X(Reduce_init_c, 9, passes, PERSISTENT(reduce, reduce)) \
+  X(Allreduce_init_c, 8, passes, PERSISTENT(allreduce, allreduce)) \
+  X(Scan_init_c, 8, passes, PERSISTENT(allreduce, scan)) \
+  X(Exscan_init_c, 8, passes, PERSISTENT(allreduce, exscan)) \
+  X(Gather_init_c, 10, passes, PERSISTENT(gather, gather)) \
+  X(Gatherv_init_c, 11, passes, PERSISTENT(gatherv, gatherv)) \
+  X(Scatter_init_c, 10, passes, PERSISTENT(scatter, scatter)) \
+  X(Scatterv_init_c, 11, passes, PERSISTENT(scatterv, scatterv)) \
+  X(Allgather_init_c, 9, passes, PERSISTENT(allgather, allgather)) \
+  X(Allgatherv_init_c, 10, passes, PERSISTENT(allgatherv, allgatherv)) \
+  X(Alltoall_init_c, 9, passes, PERSISTENT(allgather, alltoall)) \
+  X(Alltoallv_init_c, 11, passes, PERSISTENT(alltoallv, alltoallv)) \
+  X(Alltoallw_init_c, 11, passes, PERSISTENT(alltoallw, alltoallv)) \
+  X(Reduce_scatter_init_c, 8, passes, PERSISTENT(reduce_scatter, reduce_scatter)) \
+  X(Reduce_scatter_block_init_c, 8, passes, PERSISTENT(allreduce, reduce_scatter_block)) \
+  X(Neighbor_allgather_init_c, 9, passes, PERSISTENT(neighbor_alltoall, neighbor_exchange)) \
+  X(Neighbor_allgatherv_init_c, 10, passes, PERSISTENT(neighbor_allgatherv, neighbor_exchange)) \
+  X(Neighbor_alltoall_init_c, 9, passes, PERSISTENT(neighbor_alltoall, neighbor_exchange)) \
+  X(Neighbor_alltoallv_init_c, 11, passes, PERSISTENT(neighbor_alltoallv, neighbor_exchange)) \
+  X(Neighbor_alltoallw_init_c, 11, passes, PERSISTENT(neighbor_alltoallw, neighbor_exchange)) \
+  X(Isendrecv_c, 12, passes, AFTER(isendrecv, sendrecv)) \
+  X(Isendrecv_replace_c, 9, passes, AFTER(isendrecv_replace, sendrecv)) \
+  X(Buffer_detach_c, 2, waits, AFTER(poll, poll)) \
+  X(Win_create_c, 6, waits, UNRECORDED) \
+  X(Win_allocate_c, 6, waits, UNRECORDED) \
+  X(Win_allocate_shared_c, 6, waits, UNRECORDED) \
+  X(File_read_c, 5, waits, UNRECORDED) \
+  X(File_read_at_c, 6, waits, UNRECORDED) \
+  X(File_read_all_c, 5, waits, UNRECORDED) \
+  X(File_read_at_all_c, 6, waits, UNRECORDED) \
+  X(File_read_shared_c, 5, waits, UNRECORDED) \
+  X(File_read_ordered_c, 5, waits, UNRECORDED) \
+  X(File_read_all_begin_c, 4, passes, UNRECORDED) \
+  X(File_read_at_all_begin_c, 5, passes, UNRECORDED) \
+  X(File_read_ordered_begin_c, 4, passes, UNRECORDED) \
+  X(File_iread_c, 5, passes, UNRECORDED_REQUEST) \
+  X(File_iread_at_c, 6, passes, UNRECORDED_REQUEST) \
+  X(File_iread_all_c, 5, passes, UNRECORDED_REQUEST) \
+  X(File_iread_at_all_c, 6, passes, UNRECORDED_REQUEST) \
+  X(File_iread_shared_c, 5, passes, UNRECORDED_REQUEST) \
+  X(File_write_c, 5, waits, UNRECORDED) \
+  X(File_write_at_c, 6, waits, UNRECORDED) \
+  X(File_write_all_c, 5, waits, UNRECORDED) \
+  X(File_write_at_all_c, 6, waits, UNRECORDED) \
+  X(File_write_shared_c, 5, waits, UNRECORDED) \
+  X(File_write_ordered_c, 5, waits, UNRECORDED) \
+  X(File_write_all_begin_c, 4, passes, UNRECORDED) \
+  X(File_write_at_all_begin_c, 5, passes, UNRECORDED) \
+  X(File_write_ordered_begin_c, 4, passes, UNRECORDED) \
+  X(File_iwrite_c, 5, passes, UNRECORDED_REQUEST) \
+  X(File_iwrite_at_c, 6, passes, UNRECORDED_REQUEST) \
+  X(File_iwrite_all_c, 5, passes, UNRECORDED_REQUEST) \
+  X(File_iwrite_at_all_c, 6, passes, UNRECORDED_REQUEST) \
+  X(File_iwrite_shared_c, 5, passes, UNRECORDED_REQUEST)
+
+// Open MPI 5 has these without the large counts.
+#define WAVESCALE_MPI4_CALLS(X) \
+  X(Barrier_init, 3, passes, PERSISTENT(barrier, barrier)) \
+  X(Bcast_init, 7, passes, PERSISTENT(bcast, bcast)) \
+  X(Reduce_init, 9, passes, PERSISTENT(reduce, reduce)) \
+  X(Allreduce_init, 8, passes, PERSISTENT(allreduce, allreduce)) \
+  X(Scan_init, 8, passes, PERSISTENT(allreduce, scan)) \
+  X(Exscan_init, 8, passes, PERSISTENT(allreduce, exscan)) \
+  X(Gather_init, 10, passes, PERSISTENT(gather, gather)) \
+  X(Gatherv_init, 11, passes, PERSISTENT(gatherv, gatherv)) \
+  X(Scatter_init, 10, passes, PERSISTENT(scatter, scatter)) \
+  X(Scatterv_init, 11, passes, PERSISTENT(scatterv, scatterv)) \
+  X(Allgather_init, 9, passes, PERSISTENT(allgather, allgather)) \
+  X(Allgatherv_init, 10, passes, PERSISTENT(allgatherv, allgatherv)) \
+  X(Alltoall_init, 9, passes, PERSISTENT(allgather, alltoall)) \
+  X(Alltoallv_init, 11, passes, PERSISTENT(alltoallv, alltoallv)) \
+  X(Alltoallw_init, 11, passes, PERSISTENT(alltoallw, alltoallv)) \
+  X(Reduce_scatter_init, 8, passes, PERSISTENT(reduce_scatter, reduce_scatter)) \
+  X(Reduce_scatter_block_init, 8, passes, PERSISTENT(allreduce, reduce_scatter_block)) \
+  X(Neighbor_allgather_init, 9, passes, PERSISTENT(neighbor_alltoall, neighbor_exchange)) \
+  X(Neighbor_allgatherv_init, 10, passes, PERSISTENT(neighbor_allgatherv, neighbor_exchange)) \
+  X(Neighbor_alltoall_init, 9, passes, PERSISTENT(neighbor_alltoall, neighbor_exchange)) \
+  X(Neighbor_alltoallv_init, 11, passes, PERSISTENT(neighbor_alltoallv, neighbor_exchange)) \
+  X(Neighbor_alltoallw_init, 11, passes, PERSISTENT(neighbor_alltoallw, neighbor_exchange)) \
+  X(Isendrecv, 12, passes, AFTER(isendrecv, sendrecv)) \
+  X(Isendrecv_replace, 9, passes, AFTER(isendrecv_replace, sendrecv)) \
   X(Psend_init, 9, passes, UNRECORDED) \
-  X(Precv_init, 9, passes, UNRECORDED)
+  X(Precv_init, 9, passes, UNRECORDED) \
+  X(Pready, 2, passes, UNRECORDED) \
+  X(Pready_range, 3, passes, UNRECORDED) \
+  X(Pready_list, 3, passes, UNRECORDED) \
+  X(Parrived, 3, passes, AFTER(poll, poll)) \
+  X(Comm_idup_with_info, 4, passes, AFTER(idup, comm_create)) \
+  X(Comm_create_from_group, 5, waits, CREATE) \
+  X(Intercomm_create_from_groups, 8, waits, CREATE) \
+  X(Session_init, 3, waits, AFTER(poll, poll)) \
+  X(Session_finalize, 1, waits, AFTER(poll, poll)) \
+  X(Comm_flush_buffer, 1, waits, AFTER(poll, poll)) \
+  X(Comm_detach_buffer, 3, waits, AFTER(poll, poll)) \
+  X(Request_get_status_all, 4, passes, AFTER(poll, poll)) \
+  X(Request_get_status_any, 5, passes, AFTER(poll, poll)) \
+  X(Request_get_status_some, 5, passes, AFTER(poll, poll))
 // clang-format on

@@ -13,13 +13,16 @@ constexpr std::size_t most_regions = 16384;
 Effort::Effort(const Host& host, const ProbeOptions& options, double began_at)
     : paths_(host),
       ledger_(options.memory_bytes),
-      source_(options.steps == StepSource::automatic ? StepSource::collectives : options.steps),
-      may_follow_marks_(options.steps == StepSource::automatic),
+      source_(options.steps),
       pcontrol_level_(options.pcontrol_level),
       window_s_(options.window_s),
       began_at_(began_at),
       metrics_(static_cast<std::uint32_t>(1 + options.hardware_events.size())),
-      max_regions_(std::min(most_regions, ledger_.max_series() / metrics_)) {}
+      max_regions_(std::min(most_regions, ledger_.max_series() / metrics_)) {
+  if (source_ == StepSource::automatic || source_ == StepSource::collectives) {
+    turns_.emplace(paths_, ledger_, source_ == StepSource::collectives);
+  }
+}
 
 void Effort::pass(Timeline& thread, Call call, const Reading& entered, const Reading& left) {
   account_for_work(thread, entered);
@@ -97,6 +100,14 @@ void Effort::book_work(RegionId region, const Amounts& work, double from_wall, d
 }
 
 void Effort::book(std::uint32_t series, double amount, double from_wall, double to_wall) {
+  if (turns_) {
+    since_stop_.resize(std::max<std::size_t>(since_stop_.size(), series + 1));
+    if (!since_stop_[series]) {
+      series_since_stop_.push_back(series);
+    }
+    since_stop_[series] = since_stop_[series].value_or(0) + amount;
+    return;
+  }
   if (source_ != StepSource::windows) {
     ledger_.add(series, tick_, amount);
     return;
@@ -134,15 +145,23 @@ RegionId Effort::named_region(RegionKind kind, std::string_view name) {
   return known[names_.emplace_back(name)] = static_cast<RegionId>(regions_.size() - 1);
 }
 
-bool Effort::on_world_collective(SiteId site) {
-  if (source_ != StepSource::collectives) {
+bool Effort::on_stop(const Stop& stop) {
+  if (!turns_) {
     return false;
   }
-  ledger_.reach(++tick_);
-  if (ledger_.shift() == 0) {
-    tick_ends_.push_back(paused_ ? Timeline::nowhere : site);
+  if (!paused_ && turns_->looks_at(stop)) {
+    turns_->pass(stop);
+    book_since_stop();
   }
-  return true;
+  tick_ += stop.is_world_collective ? 1 : 0;
+  return stop.is_world_collective;
+}
+
+void Effort::book_since_stop() {
+  for (const std::uint32_t series : series_since_stop_) {
+    ledger_.add(series, ticks(), std::exchange(since_stop_[series], std::nullopt).value_or(0));
+  }
+  series_since_stop_.clear();
 }
 
 bool Effort::on_mark() {
@@ -158,16 +177,13 @@ bool Effort::on_pcontrol(int level) {
 }
 
 void Effort::follow_marks() {
-  if (std::exchange(may_follow_marks_, false)) {
+  if (source_ == StepSource::automatic) {
+    book_since_stop();
+    turns_.reset();
     source_ = StepSource::marks;
     ledger_.collapse();
     tick_ = ledger_.first_tick();
-    tick_ends_ = {};
   }
-}
-
-std::span<const SiteId> Effort::tick_ends() const {
-  return ledger_.shift() == 0 ? tick_ends_ : std::span<const SiteId>();
 }
 
 bool Effort::tail_repeats() const {
@@ -185,12 +201,6 @@ void Effort::fold_tail() {
   if (tick_ > ledger_.first_tick()) {
     ledger_.fold_into(static_cast<std::uint32_t>(ledger_.cell_of(--tick_)));
   }
-}
-
-void Effort::drop(std::uint32_t cells) {
-  tick_ends_.erase(tick_ends_.begin(),
-                   tick_ends_.begin() + std::min<std::ptrdiff_t>(cells, std::ssize(tick_ends_)));
-  ledger_.drop(cells);
 }
 
 std::string Effort::key_of(RegionId region) const {

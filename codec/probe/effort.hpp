@@ -6,7 +6,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
-#include <span>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -15,6 +15,7 @@
 #include <wavescale/probe/call_paths.hpp>
 #include <wavescale/probe/ledger.hpp>
 #include <wavescale/probe/meter.hpp>
+#include <wavescale/probe/turns.hpp>
 
 namespace wavescale::probe {
 
@@ -64,6 +65,8 @@ class Effort {
 
   /// Time windows count from `began_at`.
   Effort(const Host& host, const ProbeOptions& options, double began_at);
+  Effort(const Effort&) = delete;
+  Effort& operator=(const Effort&) = delete;
 
   CallPaths& paths() { return paths_; }
 
@@ -78,26 +81,30 @@ class Effort {
   void count(std::string_view counter, double amount, double wall);
   void set_paused(bool paused) { paused_ = paused; }
 
+  /// After `wait`, for a call that may be part of the main loop. Returns whether it was a beat.
+  bool on_stop(const Stop& stop);
   // Each of these ends a tick if steps come from it, and says whether it did.
-  bool on_world_collective(SiteId site);
   bool on_mark();
   bool on_pcontrol(int level);
   /// If it is left to the probe, steps come from marks from now on, and all so far is the first.
   void follow_marks();
 
-  /// Never `automatic`.
+  /// It is `automatic` until the first mark.
   StepSource step_source() const { return source_; }
+  /// Null unless steps are the turns of a loop.
+  Turns* turns() { return turns_ ? &*turns_ : nullptr; }
+  /// Into the tick of the last stop.
+  void book_since_stop();
   /// How many ticks have ended.
-  std::uint64_t ticks() const { return tick_; }
-  /// For each tick in the ledger, the world collective that ended it. Empty unless cells are such ticks.
-  std::span<const SiteId> tick_ends() const;
+  std::uint64_t ticks() const { return turns_ ? turns_->tick() : tick_; }
+  /// What all ranks can count towards a flush: ticks, or in a loop its world collectives.
+  std::uint64_t beats() const { return tick_; }
   /// Whether the last tick looks like one more step: it has a region in common with the one before.
   bool tail_repeats() const;
   /// Makes what followed the last mark a part of the step before, if that is still here.
   void fold_tail();
 
   Ledger& ledger() { return ledger_; }
-  void drop(std::uint32_t cells);
 
   /// A region has this many series in the ledger, one after the other: its time, and each hardware event.
   std::uint32_t metrics() const { return metrics_; }
@@ -128,7 +135,7 @@ class Effort {
   CallPaths paths_;
   Ledger ledger_;
   StepSource source_;
-  bool may_follow_marks_;
+
   int pcontrol_level_;
   double window_s_;
   double began_at_;
@@ -137,7 +144,10 @@ class Effort {
 
   bool paused_ = false;
   std::uint64_t tick_ = 0;
-  std::vector<SiteId> tick_ends_;
+  std::optional<Turns> turns_;
+  /// By series. Whether these begin a turn shows only at the next stop.
+  std::vector<std::optional<double>> since_stop_;
+  std::vector<std::uint32_t> series_since_stop_;
   std::vector<Region> regions_{{RegionKind::other_work}, {RegionKind::other_mpi}};
   std::unordered_map<std::uint64_t, RegionId> automatic_regions_;
   std::map<std::string, RegionId, std::less<>> named_regions_;

@@ -4,6 +4,14 @@
 
 namespace wavescale::probe {
 
+std::vector<std::uint32_t> group_of_each(std::span<const std::uint32_t> lengths) {
+  std::vector<std::uint32_t> groups;
+  for (std::uint32_t group = 0; group < lengths.size(); ++group) {
+    groups.insert(groups.end(), lengths[group], group);
+  }
+  return groups;
+}
+
 void Ledger::add(std::uint32_t series, std::uint64_t tick, double amount) {
   reach(tick);
   if (series >= newest_.size()) {
@@ -79,6 +87,11 @@ void Ledger::raise_shift_to(unsigned shift) {
 
 void Ledger::fold_into(std::uint32_t last_cell) {
   rebuild([&](std::uint32_t cell) { return std::min(cell, last_cell); });
+}
+
+void Ledger::merge(std::span<const std::uint32_t> lengths) {
+  const std::vector<std::uint32_t> merged = group_of_each(lengths);
+  rebuild([&](std::uint32_t cell) { return merged[cell]; });
 }
 
 void Ledger::collapse() {

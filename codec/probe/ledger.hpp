@@ -9,6 +9,9 @@
 
 namespace wavescale::probe {
 
+/// {2, 1} gives {0, 0, 1}.
+std::vector<std::uint32_t> group_of_each(std::span<const std::uint32_t> lengths);
+
 class Ledger {
  public:
   struct Entry {
@@ -31,6 +34,8 @@ class Ledger {
   void raise_shift_to(unsigned shift);
   /// Adds every later cell to this one.
   void fold_into(std::uint32_t last_cell);
+  /// Makes one cell of each so many in a row. They cover all that it holds, and its shift is 0.
+  void merge(std::span<const std::uint32_t> lengths);
   /// Makes all that it holds one tick, the first.
   void collapse();
   /// Forgets the first cells, after which the next is cell 0.

@@ -18,9 +18,9 @@ namespace wavescale::probe {
 inline constexpr std::size_t max_hardware_events = 4;
 
 enum class StepSource : std::uint8_t {
-  automatic,    ///< Marks if the program makes any, and else collectives.
+  automatic,    ///< Marks if the program makes any, and else the turns of its main loop.
   marks,        ///< wavescale_step()
-  collectives,  ///< Those on MPI_COMM_WORLD that block.
+  collectives,  ///< The turns as seen from those on MPI_COMM_WORLD that block.
   pcontrol,
   windows,
 };

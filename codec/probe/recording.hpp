@@ -33,7 +33,7 @@ struct ProbeCost {
     return {
         {"overhead", overhead, "`own_s / run_s`", Unit::percent},
         {"own_s", own_s, "The probe's own time, on the rank where it is longest", Unit::seconds},
-        {"phases", phases, "Its parts"},
+        {"phases", phases, "Its parts, on that rank"},
         {"flush_wait_s", flush_wait_s,
          "Waiting for slower ranks before flushes. It is imbalance, and not part of `own_s`", Unit::seconds},
         {"final_wait_s", final_wait_s, "The same before the last writing", Unit::seconds}};
@@ -46,7 +46,7 @@ struct RecordedSteps {
 
   Fields fields() {
     return {{"steps", steps, "Of the archive, in a row"},
-            {"merged", merged, "The program's steps or collectives that each stands for"}};
+            {"merged", merged, "The program's steps that each stands for"}};
   }
 };
 

@@ -15,8 +15,10 @@ std::string describe_steps(StepSource source, const ProbeOptions& options) {
       return fmt::format("MPI_Pcontrol({})", options.pcontrol_level);
     case StepSource::windows:
       return fmt::format("windows of {}", format_quantity(options.window_s, Dimension::time));
-    default:
+    case StepSource::collectives:
       return "collectives on MPI_COMM_WORLD";
+    default:
+      return "turns of the main loop";
   }
 }
 
@@ -44,9 +46,9 @@ double overhead_of(const Cost& cost) {
 }  // namespace
 
 Cost merge_costs(const Cost& left, const Cost& right) {
-  Cost both;
-  for (const auto seconds : {&Cost::run, &Cost::start, &Cost::interception, &Cost::unwinding, &Cost::writing,
-                             &Cost::own, &Cost::flush_wait, &Cost::final_wait}) {
+  // The phases stay one rank's, so that they add up.
+  Cost both = left.own >= right.own ? left : right;
+  for (const auto seconds : {&Cost::run, &Cost::flush_wait, &Cost::final_wait}) {
     both.*seconds = std::max(left.*seconds, right.*seconds);
   }
   for (const auto count : {&Cost::calls, &Cost::ranks_out_of_names, &Cost::ranks_with_threads}) {
@@ -69,17 +71,18 @@ std::vector<std::string> Summary::notes() const {
     notes.emplace_back("the program had not reached MPI_Finalize; these are the steps up to its last flush");
   }
   if (complete && steps() == 1) {
-    notes.push_back(
-        fmt::format("{} made one step of the whole run; time windows, as with --steps 100ms, make more",
-                    describe_steps(step_source, *options)));
+    notes.push_back(fmt::format(
+        "{}; time windows, as with --steps 100ms, make more",
+        step_source == StepSource::automatic
+            ? "the run is one step, since its MPI calls show no loop that all ranks go round equally often"
+            : describe_steps(step_source, *options) + " made one step of the whole run"));
   }
   if (const auto merged = std::ranges::max(writer->stretches(), {}, &Stretch::merged).merged; merged > 1) {
-    notes.push_back(
-        fmt::format("to stay within {}, up to {} {} were merged into one step, which hides imbalance that "
-                    "changes faster; "
-                    "raise --memory or set --flush-every",
-                    format_quantity(static_cast<double>(options->memory_bytes), Dimension::size),
-                    format_count(merged), step_source == StepSource::collectives ? "collectives" : "steps"));
+    notes.push_back(fmt::format(
+        "to stay within {}, up to {} steps were merged into one step, which hides imbalance that "
+        "changes faster; "
+        "raise --memory or set --flush-every",
+        format_quantity(static_cast<double>(options->memory_bytes), Dimension::size), format_count(merged)));
   }
   if (writer->catalogue().turned_any_away()) {
     notes.emplace_back(R"(some regions found no room and are counted under "other"; --regions makes more)");

@@ -26,8 +26,9 @@ std::string file_name(const std::string& path) {
 }
 
 bool is_runtime(const std::string& file) {
-  constexpr auto prefixes = std::to_array<std::string_view>(
-      {"libmpi.", "libmpi_", "libmpich", "libmpifort", "libsimgrid", "libc.so", "libpthread", "libstdc++"});
+  constexpr auto prefixes =
+      std::to_array<std::string_view>({"libmpi.", "libmpi_", "libmpich", "libmpifort", "libsimgrid",
+                                       "libc.so", "libpthread", "libstdc++", "libwavescale-probe"});
   return std::ranges::any_of(prefixes,
                              [name = file_name(file)](auto prefix) { return name.starts_with(prefix); });
 }

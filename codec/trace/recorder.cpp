@@ -87,12 +87,21 @@ Recorder& Recorder::operator=(Recorder&& other) noexcept = default;
 Recorder::~Recorder() = default;
 
 int Recorder::add_communicator(std::span<const int> members) {
-  Communicator communicator{{members.begin(), members.end()}};
-  std::set<std::uint32_t>& taken = state_->live_communicators[communicator.members];
-  while (!taken.insert(communicator.ordinal).second) {
-    ++communicator.ordinal;
+  std::uint32_t ordinal = 0;
+  for (const std::uint32_t taken : ordinals_in_use(members)) {
+    ordinal += taken == ordinal ? 1 : 0;
   }
+  return add_communicator(members, ordinal);
+}
+
+int Recorder::add_communicator(std::span<const int> members, std::uint32_t ordinal) {
+  Communicator communicator{{members.begin(), members.end()}, ordinal};
+  state_->live_communicators[communicator.members].insert(ordinal);
   return state_->writer.add_communicator(std::move(communicator));
+}
+
+const std::set<std::uint32_t>& Recorder::ordinals_in_use(std::span<const int> members) {
+  return state_->live_communicators[{members.begin(), members.end()}];
 }
 
 void Recorder::free_communicator(int communicator) {

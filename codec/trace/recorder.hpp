@@ -14,6 +14,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <set>
 #include <span>
 #include <string_view>
 
@@ -22,6 +23,9 @@
 namespace wavescale::trace {
 
 struct Trace;
+
+/// For `Recorder::unrecorded`: a call that was under way while another thread made one.
+inline constexpr std::string_view overlapping_calls = "the order of calls that overlapped in threads";
 
 struct RecorderSettings {
   /// Each time is kept to within this fraction of itself; 0 keeps every nanosecond.
@@ -39,6 +43,10 @@ class Recorder {
   /// when it is made, not when it is first used: those with the same members are told apart by their order.
   /// For an intercommunicator give both groups, sorted, and translate its peers.
   int add_communicator(std::span<const int> members);
+  /// For members that may add or free their communicators in different orders, and so agree on the ordinal
+  /// themselves.
+  int add_communicator(std::span<const int> members, std::uint32_t ordinal);
+  const std::set<std::uint32_t>& ordinals_in_use(std::span<const int> members);
   /// Its number may be given out again.
   void free_communicator(int communicator);
 
@@ -46,7 +54,7 @@ class Recorder {
   /// row become one event. Throws Error for a peer, communicator or request that does not exist.
   RequestId record(const Event& event);
 
-  // What became of a request, before the event that completes it is recorded.
+  // What became of a request, before the event that waits for it is recorded.
   /// Needed only for a wildcard, and harmless for any other request.
   void matched(RequestId request, int source, int tag);
   void cancelled(RequestId request);

@@ -43,7 +43,7 @@ Exit calibrate_simulated(const CalibrateArguments& arguments) {
   const Options options(config, "", {});
   platform::Platform platform =
       platform::read_platform(options.raw("platform", Json()), {}, engine::read_simgrid_xml);
-  const run::Plan choice = choose_engine(run::read_engine_request(options, platform), simulated_nodes, 0, 0);
+  const run::Plan choice = choose_engine(run::read_engine_request(options, platform), simulated_nodes, {});
   options.check_all_read();
   platform.node.ranks = 1;
   const int nodes = std::min({simulated_nodes, platform.topology(simulated_nodes)->nodes(),

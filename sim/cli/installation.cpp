@@ -24,12 +24,11 @@ fs::path program_path(std::string_view name) {
   return fs::read_symlink("/proc/self/exe").replace_filename(name);
 }
 
-fs::path find_probe(std::string_view mpi) {
-  fs::path probe =
-      built_or_installed("probe", WAVESCALE_PROBE_FOLDER) / fmt::format("libwavescale-probe-{}.so", mpi);
+fs::path find_probe() {
+  fs::path probe = built_or_installed("probe", WAVESCALE_PROBE_FOLDER) / "libwavescale-probe.so";
   if (!fs::exists(probe)) {
-    throw Error("{} is missing: build wavescale again, with the headers of {} installed", probe.string(),
-                mpi);
+    throw Error("{} is missing: build wavescale again, with libdw and an MPI's headers installed",
+                probe.string());
   }
   return probe;
 }

@@ -13,7 +13,7 @@ namespace wavescale::cli {
 std::filesystem::path program_path(std::string_view name);
 
 /// The library to preload for "openmpi" or "mpich". Throws Error.
-std::filesystem::path find_probe(std::string_view mpi);
+std::filesystem::path find_probe();
 
 /// What the source has in configs/.
 std::filesystem::path examples_folder();

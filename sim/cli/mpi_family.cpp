@@ -17,35 +17,52 @@ namespace fs = std::filesystem;
 
 struct MpiFamily {
   std::string_view name;
-  /// How the names of its C library begin. Intel MPI, MVAPICH and Cray's share MPICH's interface.
+  /// How the names of its C library begin.
   std::array<std::string_view, 2> libraries;
-  /// What its launcher sets.
-  const char* variable;
 };
 
-constexpr std::array families{MpiFamily{"openmpi", {"libmpi.so.40", "libmpi.so.80"}, "OMPI_COMM_WORLD_RANK"},
-                              MpiFamily{"mpich", {"libmpich", "libmpi.so.12"}, "PMI_RANK"}};
+constexpr std::array families{MpiFamily{"openmpi", {"libmpi.so.40", "libmpi.so.80"}},
+                              MpiFamily{"mpich", {"libmpich", "libmpi.so.12"}}};
 
-/// Those that the program names itself, each after a tab. For a script or an unreadable file, none.
-std::string direct_libraries_of(const fs::path& program) {
+/// What mpirun, srun, and Cray's aprun and PALS set.
+constexpr std::array launcher_variables{"OMPI_COMM_WORLD_RANK", "PMI_RANK",    "PMIX_RANK",
+                                        "SLURM_STEP_ID",        "ALPS_APP_PE", "PALS_RANKID"};
+
+struct Linkage {
+  /// Those that the program names itself, each after a tab.
+  std::string libraries;
+  bool contains_mpi = false;
+};
+
+/// Empty for a script or an unreadable file.
+Linkage linkage_of(const fs::path& program) {
   elf_version(EV_CURRENT);
   const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(program.c_str(), "rb"), std::fclose);
   const std::unique_ptr<Elf, int (*)(Elf*)> elf(
       file ? elf_begin(fileno(file.get()), ELF_C_READ_MMAP, nullptr) : nullptr, elf_end);
-  std::string libraries;
+  Linkage linkage;
   for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf.get(), section)) != nullptr;) {
     GElf_Shdr header;
-    if (gelf_getshdr(section, &header) == nullptr || header.sh_type != SHT_DYNAMIC) {
+    if (gelf_getshdr(section, &header) == nullptr ||
+        (header.sh_type != SHT_DYNAMIC && header.sh_type != SHT_SYMTAB)) {
       continue;
     }
+    Elf_Data* const data = elf_getdata(section, nullptr);
+    const auto text_at = [&](std::size_t offset) {
+      const char* const text = elf_strptr(elf.get(), header.sh_link, offset);
+      return std::string_view(text ? text : "");
+    };
     GElf_Dyn entry;
-    for (int index = 0; gelf_getdyn(elf_getdata(section, nullptr), index, &entry) != nullptr; ++index) {
-      const char* name =
-          entry.d_tag == DT_NEEDED ? elf_strptr(elf.get(), header.sh_link, entry.d_un.d_val) : nullptr;
-      libraries += name ? fmt::format("\t{}", name) : "";
+    for (int index = 0; gelf_getdyn(data, index, &entry) != nullptr; ++index) {
+      linkage.libraries += entry.d_tag == DT_NEEDED ? fmt::format("\t{}", text_at(entry.d_un.d_val)) : "";
+    }
+    GElf_Sym symbol;
+    for (int index = 0; gelf_getsym(data, index, &symbol) != nullptr; ++index) {
+      linkage.contains_mpi = linkage.contains_mpi ||
+                             (symbol.st_shndx != SHN_UNDEF && text_at(symbol.st_name) == "PMPI_Comm_rank");
     }
   }
-  return libraries;
+  return linkage;
 }
 
 /// Also those that they need in turn. It loads them all, which for a large program takes a while.
@@ -61,44 +78,41 @@ std::string all_libraries_of(const fs::path& program) {
 
 }  // namespace
 
-std::string choose_mpi(const fs::path& program, const std::optional<std::string>& asked) {
+void check_recordable(const fs::path& program, const std::optional<std::string>& named) {
   const std::vector<std::string> names{"openmpi", "mpich"};
-  if (asked && std::ranges::count(names, *asked) == 0) {
-    throw InputError("--mpi: \"{}\" is unknown; {}", *asked, suggest(*asked, names));
+  if (named && std::ranges::count(names, *named) == 0) {
+    throw InputError("--mpi: \"{}\" is unknown; {}", *named, suggest(*named, names));
   }
-  std::string libraries = direct_libraries_of(program);
+  Linkage linkage = linkage_of(program);
   const auto links = [&](std::string_view library) {
-    return libraries.find(fmt::format("\t{}", library)) != std::string::npos;
+    return linkage.libraries.find(fmt::format("\t{}", library)) != std::string::npos;
   };
-  if (std::ranges::none_of(
-          families, [&](const auto& family) { return std::ranges::any_of(family.libraries, links); })) {
-    libraries = all_libraries_of(program);
-  }
-  for (const MpiFamily& family : families) {
-    if (std::ranges::any_of(family.libraries, links)) {
-      if (asked && *asked != family.name) {
-        throw InputError("--mpi: {} uses {}, not {}", program.string(), family.name, *asked);
-      }
-      return std::string(family.name);
-    }
+  if (linkage.contains_mpi) {
+    throw InputError(
+        "{} has MPI linked into it, where nothing can be put in between; link it with the shared library",
+        program.string());
   }
   if (links("libsimgrid")) {
     throw InputError("{} is for smpirun, which preloads nothing; link wavescale-probe-smpi into it",
                      program.string());
   }
-  if (asked) {
-    return *asked;
+  if (!named && (links("libmpi") || std::ranges::any_of(launcher_variables, [](const char* name) {
+                   return std::getenv(name);
+                 }))) {
+    return;
   }
-  // A script, or a program that loads MPI later.
+  linkage.libraries += all_libraries_of(program);
   for (const MpiFamily& family : families) {
-    if (std::getenv(family.variable) != nullptr) {
-      return std::string(family.name);
+    if (named && *named != family.name && std::ranges::any_of(family.libraries, links)) {
+      throw InputError("--mpi: {} uses {}, not {}", program.string(), family.name, *named);
     }
   }
-  throw InputError(
-      "{} links no MPI, and no mpirun started it. Put mpirun first, as in "
-      "`mpirun -n 4 wavescale record --out DIR -- PROGRAM`, or give --mpi openmpi or --mpi mpich",
-      program.string());
+  if (!named && !links("libmpi")) {
+    throw InputError(
+        "{} links no MPI, and no mpirun started it. Put mpirun first, as in "
+        "`mpirun -n 4 wavescale record --out DIR -- PROGRAM`, or give --mpi openmpi or --mpi mpich",
+        program.string());
+  }
 }
 
 }  // namespace wavescale::cli

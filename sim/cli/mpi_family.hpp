@@ -6,8 +6,8 @@
 
 namespace wavescale::cli {
 
-/// "openmpi" or "mpich": the one that the program links, or else the one asked for, or else its launcher's.
-/// Throws InputError.
-std::string choose_mpi(const std::filesystem::path& program, const std::optional<std::string>& asked);
+/// Throws InputError for what the probe is sure to miss, and for a program that links another MPI than the
+/// one named.
+void check_recordable(const std::filesystem::path& program, const std::optional<std::string>& named);
 
 }  // namespace wavescale::cli

@@ -1,4 +1,4 @@
-// Sets the probe's variables, preloads the probe for the program's MPI, and becomes the program.
+// Sets the probe's variables, preloads it, and becomes the program.
 #include <array>
 #include <cstdlib>
 #include <filesystem>
@@ -75,7 +75,11 @@ Exit record(RecordArguments& arguments) {
   setenv("WAVESCALE_OUT", fs::absolute(out).c_str(), 1);  // a script may change its folder
 
   const fs::path program = find_program(arguments.command.front());
-  preload(find_probe(choose_mpi(program, arguments.mpi)));
+  check_recordable(program, arguments.mpi);
+  if (arguments.mpi) {
+    setenv("WAVESCALE_MPI", arguments.mpi->c_str(), 1);
+  }
+  preload(find_probe());
   throw InputError("cannot run {}: {}", program.string(), become(program, arguments.command).message());
 }
 
@@ -97,7 +101,7 @@ Command record_command() {
     }
   }
   command.options.push_back(
-      {"--mpi", &arguments->mpi, "openmpi or mpich, for a script that a launcher other than theirs starts"});
+      {"--mpi", &arguments->mpi, "openmpi or mpich, for an MPI or a launcher that is not recognised"});
   return command;
 }
 

@@ -21,7 +21,9 @@ void intercept(Call call, Caller caller, void* binding, MPI_Fint* status, Refere
   if (Session* session = visit.session()) {
     if (Tracer* tracer = session->tracer()) {
       TracedCall traced(*tracer, call, visit.entered().wall, visit.seconds_since_mpi());
-      traced.end(MPI_SUCCESS, trace::Call::unrecorded, [&] { traced.unrecorded(); });
+      const auto describe = [&] { traced.unrecorded(); };
+      traced.begin(trace::Call::unrecorded, describe);
+      traced.end(MPI_SUCCESS);
     }
     const bool on_world = info_of(call).role == Role::collective &&
                           PMPI_Comm_f2c(*static_cast<MPI_Fint*>(last_of(references...))) == MPI_COMM_WORLD;

@@ -105,7 +105,7 @@ TEST_CASE("work, named regions and MPI share a thread's time, window by window")
 }
 
 TEST_CASE("names without end take no more memory") {
-  Effort effort(host, {}, 0);
+  Effort effort(host, {.steps = StepSource::marks}, 0);
   Timeline thread;
   for (int number = 0; number < 1000; ++number) {
     effort.begin(thread, std::to_string(number), at(number));
@@ -136,21 +136,6 @@ TEST_CASE("paths that differ only above the caller are told apart, and each is u
   CHECK(frames[0].function == "exchange");
   CHECK_THAT(frames[1].place, Catch::EndsWith(fmt::format("model_test.cpp:{}", first_line + 1)));
   CHECK(frames.back().function == "main");
-}
-
-TEST_CASE("a turn of the main loop ends before a collective comes again") {
-  constexpr SiteId paused = Timeline::nowhere;
-  using Turns = std::vector<std::uint32_t>;
-  const auto turns = [](const std::vector<SiteId>& sites) {
-    // Next to no time leads up to site 9.
-    std::vector<double> seconds(sites.size());
-    std::ranges::transform(sites, seconds.begin(), [](SiteId site) { return site == 9 ? 1e-4 : 1; });
-    return find_turns(sites, seconds);
-  };
-  CHECK(turns({7, 8, 1, 2, 1, 2, 3, 1, 2}) == Turns{4, 3, 2});
-  CHECK(turns({9, 1, 9, 1, 9, 1}) == Turns{2, 2, 2});
-  CHECK(turns({9, 9, 9, 1, 1, 1, 9, 9, 9}) == Turns{4, 1, 4});
-  CHECK(turns({paused, paused, 1, 1}) == Turns{3, 1});
 }
 
 TEST_CASE("work is named after the function that encloses it") {

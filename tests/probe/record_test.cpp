@@ -201,7 +201,7 @@ TEST_CASE("a probe that cannot write warns once, and the program ends as it woul
     CHECK_THAT(run.err, Contains("nothing is recorded: cannot make the folder"));
     CHECK(occurrences(run.err, "wavescale:") == 1);
   }
-  SECTION("on one rank, after a flush") {
+  SECTION("after a flush") {
     const Outcome run = succeed(record_case(folder, "--out out --flush-every 10", "full_disk"));
     CHECK(run.out == "full_disk is done\n");
     CHECK_THAT(run.err, Contains("the recording stops here: cannot write"));
@@ -247,12 +247,12 @@ TEST_CASE("CPU time leaves out sleep, and an event that PAPI lacks costs only th
   CHECK(std::ranges::min(read_region(folder, "rare").values()) < 0.5e-3);
 }
 
-TEST_CASE("a rank loads none of the libraries that are slow to start") {
+TEST_CASE("a rank loads no MPI of the probe's, and none of the libraries that are slow to start") {
   const ScratchDir folder;
   const std::string loaded =
       succeed(shell(folder, fmt::format("cd '{}' && ldd wavescale probe/*.so", build_dir().string()))).out;
-  CHECK_THAT(loaded,
-             Contains("libmpich") && !Contains("libsimgrid") && !Contains("libhwy") && !Contains("libpapi"));
+  CHECK_THAT(loaded, Contains("libc.so") && !Contains("libmpi") && !Contains("libsimgrid") &&
+                         !Contains("libhwy") && !Contains("libpapi"));
 }
 
 TEST_CASE("record refuses what it cannot do before the program starts") {
@@ -326,7 +326,7 @@ TEST_CASE("PAPI's events are counted for each region of work") {
   const Outcome run = succeed(record_case(folder, "--out out --counters perf::TASK-CLOCK", "ragged", 2));
   if (run.err.find("PAPI cannot count") != std::string::npos ||
       run.err.find("without PAPI") != std::string::npos) {
-    WARN("this machine allows no counters");
+    fmt::print("skipped: this machine allows no counters\n");
     return;
   }
   // Nanoseconds on the processor, of which a sleep of a millisecond needs a few thousand.

@@ -1,20 +1,9 @@
-#include <cstdio>
 
 #include <wavescale/base/files.hpp>
 #include <wavescale/comm/collectives.hpp>
 #include <wavescale/probe/mpi/output.hpp>
 
 namespace wavescale::probe {
-namespace {
-
-/// An earlier recording in the folder stays until the first segment of this one is whole.
-constexpr std::string_view first_segment = ".load.wsl.partial";
-
-}  // namespace
-
-void say(std::string_view message) {
-  std::fputs(fmt::format("wavescale: {}\n", message).c_str(), stderr);
-}
 
 std::string failure_of(const std::function<void()>& job) {
   try {
@@ -33,21 +22,51 @@ std::string first_failure(Comm& comm, const std::string& own_failure) {
   return ByteReader(found).get_string();
 }
 
-void Output::prepare(const std::filesystem::path& folder) {
-  refuse_folder_of_run(folder);
-  make_folder(folder);
-  File::for_writing(folder / first_segment);
-  std::filesystem::remove(folder / first_segment);
-}
-
-Comm::Operation Output::CarefulComm::write(const std::filesystem::path& file, std::uint64_t offset,
+Comm::Operation Output::KeepingComm::write(const std::filesystem::path& /*file*/, std::uint64_t offset,
                                            Outgoing content) {
   if (offset == 0) {
     lead_in.assign(content.data, content.data + content.size);
-  } else if (failure.empty()) {
-    failure = failure_of([&] { write_into(file, offset, {content.data, content.size}); });
+  } else {
+    pieces.put_varint(offset);
+    pieces.put_block({content.data, content.size});
   }
   return proceed();
+}
+
+std::string Output::store_pieces() {
+  Bytes pieces = std::exchange(comm_.pieces, {}).take();
+  ByteWriter own;
+  if (!pieces.empty()) {
+    own.put_varint(static_cast<std::uint64_t>(comm_.rank()));
+  }
+  const auto join = [](Bytes left, const Bytes& right) {
+    left.insert(left.end(), right.begin(), right.end());
+    return left;
+  };
+  const Bytes writers = reduce(comm_, own.take(), join).result();
+  Bytes ready;
+  if (comm_.rank() != 0) {
+    if (!pieces.empty()) {
+      recv_value(comm_, 0, collective_tag, ready).result();
+      send_value(comm_, 0, collective_tag, pieces).result();
+    }
+    return {};
+  }
+  const auto store = [&] {
+    for (ByteReader in(pieces); !in.rest().empty();) {
+      const std::uint64_t offset = in.get_varint();
+      folder_->write(offset, in.get_block());
+    }
+  };
+  std::string failure;
+  for (ByteReader in(writers); !in.rest().empty();) {
+    if (const auto writer = static_cast<int>(in.get_varint()); writer != 0) {
+      send_value(comm_, writer, collective_tag, ready).result();
+      recv_value(comm_, writer, collective_tag, pieces).result();
+    }
+    failure = failure.empty() ? failure_of(store) : failure;
+  }
+  return failure;
 }
 
 bool Output::succeeded(const std::string& own_failure) {
@@ -55,34 +74,25 @@ bool Output::succeeded(const std::string& own_failure) {
   failed_ = !failure.empty();
   if (failed_ && comm_.rank() == 0) {
     say(fmt::format("the recording stops here: {}", failure));
-    std::error_code never_made;
-    std::filesystem::remove(folder_ / first_segment, never_made);
   }
   return !failed_;
 }
 
 bool Output::append(Effort& effort, bool finished) {
-  const auto file = folder_ / (has_archive_ ? "load.wsl" : first_segment);
   bool grew = false;
-  const std::string refusal =
-      failure_of([&] { grew = writer_.append(comm_, effort, finished, file).result(); });
-  if (!succeeded(refusal.empty() ? comm_.failure : refusal) || !grew) {
+  const auto encode = [&] { grew = writer_.append(comm_, effort, finished).result(); };
+  if (!succeeded(failure_of(encode)) || !grew) {
     return false;
   }
-  const auto commit = [&] {
-    write_into(file, 0, comm_.lead_in);
-    if (!has_archive_) {
-      std::filesystem::remove(folder_ / "record.json");
-      std::filesystem::remove(folder_ / "trace.wst");
-      std::filesystem::rename(file, folder_ / "load.wsl");
-    }
-  };
-  has_archive_ = succeeded(comm_.rank() == 0 ? failure_of(commit) : "");
-  return has_archive_;
+  std::string failure = store_pieces();
+  if (folder_ && failure.empty()) {
+    failure = failure_of([&] { folder_->commit(comm_.lead_in); });
+  }
+  return succeeded(failure);
 }
 
 void Output::describe(const Summary& summary) {
-  const auto write = [&] { write_text(folder_ / "record.json", summary.json()); };
+  const auto write = [&] { write_text(folder_->path() / "record.json", summary.json()); };
   succeeded(comm_.rank() == 0 ? failure_of(write) : "");
 }
 

@@ -1,18 +1,16 @@
-// The recording's folder. No failure to write reaches the program or leaves a rank waiting: rank 0 warns
-// once, and what was flushed before stays readable.
+// Brings what the ranks write to rank 0's folder. No failure to write reaches the program or leaves a rank
+// waiting: rank 0 warns once, and what was flushed before stays readable.
 #pragma once
 
 #include <functional>
-#include <optional>
+#include <memory>
 #include <string>
 
 #include <wavescale/comm/mpi_comm.hpp>
+#include <wavescale/probe/output_folder.hpp>
 #include <wavescale/probe/summary.hpp>
 
 namespace wavescale::probe {
-
-/// On standard error.
-void say(std::string_view message);
 
 /// What the job throws, or nothing.
 std::string failure_of(const std::function<void()>& job);
@@ -22,11 +20,9 @@ std::string first_failure(Comm& comm, const std::string& own_failure);
 
 class Output {
  public:
-  Output(MPI_Comm communicator, const ProbeOptions& options)
-      : comm_(communicator), folder_(options.out), writer_(options) {}
-
-  /// Creates the folder. Throws if files cannot be written there.
-  static void prepare(const std::filesystem::path& folder);
+  /// Only rank 0 has a folder.
+  Output(MPI_Comm communicator, const ProbeOptions& options, std::unique_ptr<OutputFolder> folder)
+      : comm_(communicator), folder_(std::move(folder)), writer_(options) {}
 
   Comm& comm() { return comm_; }
   const ArchiveWriter& writer() const { return writer_; }
@@ -40,24 +36,26 @@ class Output {
   void describe(const Summary& summary);
 
  private:
-  /// Notes a failed write and goes on. It holds back the write at the file's start, which is the one that
-  /// makes a segment part of the archive.
-  class CarefulComm final : public MpiComm {
+  /// Keeps what it is told to write.
+  class KeepingComm final : public MpiComm {
    public:
     using MpiComm::MpiComm;
     Operation write(const std::filesystem::path& file, std::uint64_t offset, Outgoing content) override;
 
-    std::string failure;
+    /// Offsets and blocks.
+    ByteWriter pieces;
+    /// The last write at offset 0.
     Bytes lead_in;
   };
 
+  /// Rank 0 fetches them from one writer at a time, and returns its failure.
+  std::string store_pieces();
   /// Warns if any rank failed, and returns whether none did.
   bool succeeded(const std::string& own_failure);
 
-  CarefulComm comm_;
-  std::filesystem::path folder_;
+  KeepingComm comm_;
+  std::unique_ptr<OutputFolder> folder_;
   ArchiveWriter writer_;
-  bool has_archive_ = false;
   bool failed_ = false;
 };
 

@@ -20,6 +20,7 @@ auto& last_of(Arguments&... arguments) {
 }  // namespace wavescale::probe
 
 // WAVESCALE_LIST_3(item, x) is item(x, 0), item(x, 1), item(x, 2).
+#define WAVESCALE_LIST_0(item, x)
 #define WAVESCALE_LIST_1(item, x) item(x, 0)
 #define WAVESCALE_LIST_2(item, x) WAVESCALE_LIST_1(item, x), item(x, 1)
 #define WAVESCALE_LIST_3(item, x) WAVESCALE_LIST_2(item, x), item(x, 2)

@@ -17,6 +17,10 @@ struct ThreadState {
   Timeline timeline;
   /// On the chosen clock, when the thread last returned from MPI.
   std::optional<double> left_mpi;
+  /// Of the last request that it started since its last stop.
+  int posted_peer = Stop::no_peer;
+  /// Whether it called MPI_Init.
+  bool is_main = false;
 
   double seconds_since_mpi(const Reading& now) const { return left_mpi ? now.amounts[0] - *left_mpi : 0; }
 };

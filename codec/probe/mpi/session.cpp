@@ -5,6 +5,7 @@
 
 #include <wavescale/comm/collectives.hpp>
 #include <wavescale/probe/mpi/session.hpp>
+#include <wavescale/probe/mpi/visit.hpp>
 
 namespace wavescale::probe {
 namespace {
@@ -42,13 +43,12 @@ double now() {
 
 /// Rank 0's variables hold for all, since launchers do not pass them to other nodes. Nothing if they are
 /// wrong.
-std::optional<ProbeOptions> agree_on_options(Comm& comm) {
+std::optional<ProbeOptions> agree_on_options(Comm& comm, std::unique_ptr<OutputFolder>& folder) {
   ByteWriter message;
   const auto read_and_check = [&] {
     OptionTexts texts = options_in_environment();
-    const auto folder = std::filesystem::absolute(parse_options(texts, &OptionInfo::variable).out);
-    Output::prepare(folder);
-    texts["out"] = folder.lexically_normal().string();
+    folder = std::make_unique<OutputFolder>(parse_options(texts, &OptionInfo::variable).out);
+    texts["out"] = folder->path().string();
     for (const auto& [name, text] : texts) {
       message.put_string(name);
       message.put_string(text);
@@ -99,7 +99,9 @@ std::unique_ptr<Meter> agree_on_meter(Comm& comm, ProbeOptions& options) {
       const Reading entered = meter.read();
       const Reading left = meter.read();
       const std::scoped_lock lock(mutex);
-      effort.wait(timeline, effort.paths().site_of(Call::Barrier, caller), entered, left);
+      const SiteId site = effort.paths().site_of(Call::Barrier, caller);
+      effort.wait(timeline, site, entered, left);
+      effort.on_stop({site});
     }
     quickest = std::min(quickest, (now() - began) / calls);
   }
@@ -117,11 +119,12 @@ std::string mpi_name() {
 
 }  // namespace
 
-Session::Session(MPI_Comm communicator, ProbeOptions options, std::unique_ptr<Meter> meter)
+Session::Session(MPI_Comm communicator, ProbeOptions options, std::unique_ptr<Meter> meter,
+                 std::unique_ptr<OutputFolder> folder)
     : communicator_(communicator),
       options_(std::move(options)),
       meter_(std::move(meter)),
-      output_(communicator, options_),
+      output_(communicator, options_, std::move(folder)),
       meetings_(this_host(), communicator),
       tracer_(options_.trace ? std::make_unique<Tracer>(options_.trace_time_error) : nullptr),
       began_at_(now()),
@@ -141,7 +144,8 @@ void Session::start(Caller caller) {
   PMPI_Comm_dup(MPI_COMM_WORLD, &communicator);
   const double began = now();
   MpiComm comm(communicator);
-  auto options = agree_on_options(comm);
+  std::unique_ptr<OutputFolder> folder;
+  auto options = agree_on_options(comm, folder);
   if (!options) {
     PMPI_Comm_free(&communicator);
     return;
@@ -150,11 +154,35 @@ void Session::start(Caller caller) {
   if (options->steps == StepSource::windows) {
     barrier(comm).result();  // so that the ranks' windows coincide
   }
-  auto* session = new Session(communicator, std::move(*options), std::move(meter));
+  auto* session = new Session(communicator, std::move(*options), std::move(meter), std::move(folder));
+  if (!this_host().simulated) {
+    await_finalize();
+  }
+  this_thread().is_main = true;
   session->cost_.start = now() - began;
   session->cut(this_thread(), Call::Init, caller, session->read());
   session->resume(this_thread());
   this_session() = session;
+}
+
+/// MPI_Finalize first deletes the attributes of MPI_COMM_SELF, the newest first, and MPICH then those of the
+/// world.
+void Session::await_finalize() {
+  const auto on_delete = [](MPI_Comm /*communicator*/, int /*key*/, void* /*value*/, void* /*state*/) -> int {
+    const Visit visit;
+    if (const Session* session = this_session()) {
+      finish(session->finalizer_.value_or(WAVESCALE_CALLER));
+    }
+    return MPI_SUCCESS;
+  };
+  int key = MPI_KEYVAL_INVALID;
+  PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_delete, &key, nullptr);
+#ifdef MPICH
+  PMPI_Comm_set_attr(MPI_COMM_WORLD, key, nullptr);
+#else
+  PMPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr);
+#endif
+  PMPI_Comm_free_keyval(&key);
 }
 
 void Session::finish(Caller caller) {
@@ -198,18 +226,24 @@ Session::Lock Session::enter(const ThreadState& thread) {
   return lock;
 }
 
-void Session::on_call(ThreadState& thread, Call call, Caller caller, const Reading& entered, bool on_world) {
+void Session::on_call(ThreadState& thread, Call call, Caller caller, const Reading& entered, bool on_world,
+                      int peer) {
   const Reading left = read();
   Lock lock = enter(thread);
   thread.left_mpi = left.amounts[0];
   if (info_of(call).role == Role::passes) {
     effort_.pass(thread.timeline, call, entered, left);
+    thread.posted_peer = peer != Stop::no_peer ? peer : thread.posted_peer;
     return;
   }
   const SiteId site = effort_.paths().site_of(call, caller);
   effort_.wait(thread.timeline, site, entered, left);
   pay_for_unwinding(thread, left.wall);
-  if (on_world && effort_.on_world_collective(site) && flush_is_due()) {
+  const int posted_peer = std::exchange(thread.posted_peer, Stop::no_peer);
+  const Stop stop{site, peer != Stop::no_peer ? peer : posted_peer, static_cast<float>(left.wall - began_at_),
+                  on_world};
+  const bool is_beat = (thread.is_main || on_world) && effort_.on_stop(stop);
+  if (is_beat && flush_is_due()) {
     flush(thread, lock);
   } else if (on_world && flushes_by_the_clock()) {
     compare_clocks(thread, lock);
@@ -271,9 +305,9 @@ void Session::on_mark(ThreadState& thread, Caller caller, const Reading& entered
     next_flush_ = effort_.ledger().first_tick() + flush_interval_;
   }
   effort_.on_mark();
-  const bool may_call_mpi = thread_support_ == MPI_THREAD_MULTIPLE ||
-                            (std::this_thread::get_id() == main_thread_ &&
-                             (thread_support_ != MPI_THREAD_SERIALIZED || cost_.ranks_with_threads == 0));
+  const bool may_call_mpi =
+      thread_support_ == MPI_THREAD_MULTIPLE ||
+      (thread.is_main && (thread_support_ != MPI_THREAD_SERIALIZED || cost_.ranks_with_threads == 0));
   if (flush_is_due() && may_call_mpi) {
     flush(thread, lock);
   }
@@ -321,17 +355,23 @@ void Session::flush(ThreadState& thread, Lock& lock) {
   const double arrived = now();
   // Ranks that wait for each other at all are less than a step or two apart.
   const double mean_step =
-      (arrived - began_at_) / static_cast<double>(std::max<std::uint64_t>(effort_.ticks(), 1));
+      (arrived - began_at_) / static_cast<double>(std::max<std::uint64_t>(effort_.beats(), 1));
   lock.unlock();
   const bool all_here = meetings_.attend(1 + 2 * mean_step) != Meetings::Outcome::missed;
   lock.lock();
   cost_.flush_wait += now() - arrived;
+  const std::uint64_t steps_before = output_.writer().steps_written();
   if (all_here) {
     cost_.run = arrived - began_at_;
     write(false, false);
   }
-  flush_interval_ = all_here ? options_.flush_every * output_.writer().ticks_per_step() : 2 * flush_interval_;
-  next_flush_ = effort_.ticks() + flush_interval_;
+  if (const std::uint64_t steps = output_.writer().steps_written() - steps_before; steps == 0) {
+    flush_interval_ *= 2;
+  } else {
+    const std::uint64_t beats = effort_.beats() - std::exchange(beats_written_, effort_.beats());
+    flush_interval_ = effort_.turns() ? divide_up(options_.flush_every * beats, steps) : options_.flush_every;
+  }
+  next_flush_ = effort_.beats() + flush_interval_;
   in_meeting_ = false;
   resume(thread);
 }

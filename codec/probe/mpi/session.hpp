@@ -5,7 +5,6 @@
 #include <mutex>
 #include <optional>
 #include <string_view>
-#include <thread>
 
 #include <wavescale/probe/mpi/meetings.hpp>
 #include <wavescale/probe/mpi/output.hpp>
@@ -19,14 +18,17 @@ class Session {
   /// After MPI_Init, on all ranks. If rank 0's options are wrong or its folder cannot be written, it warns
   /// and there is no session.
   static void start(Caller caller);
-  /// Before MPI_Finalize, on all ranks. It writes the files and ends the session.
+  /// On all ranks, while MPI still works. It writes the files and ends the session.
   static void finish(Caller caller);
+  /// Before MPI_Finalize, whose callbacks may still communicate. The session finishes after the last of them.
+  void finish_in_finalize(Caller caller) { finalizer_ = caller; }
 
   Reading read() const { return meter_->read(); }
   Tracer* tracer() { return tracer_.get(); }
 
   // Each takes the reading at which the thread left its program.
-  void on_call(ThreadState& thread, Call call, Caller caller, const Reading& entered, bool on_world);
+  void on_call(ThreadState& thread, Call call, Caller caller, const Reading& entered, bool on_world,
+               int peer = Stop::no_peer);
   void on_pcontrol(ThreadState& thread, int level, Caller caller, const Reading& entered);
   void on_mark(ThreadState& thread, Caller caller, const Reading& entered);
   void on_begin(ThreadState& thread, std::string_view region, const Reading& entered);
@@ -36,7 +38,10 @@ class Session {
  private:
   using Lock = std::unique_lock<std::mutex>;
 
-  Session(MPI_Comm communicator, ProbeOptions options, std::unique_ptr<Meter> meter);
+  Session(MPI_Comm communicator, ProbeOptions options, std::unique_ptr<Meter> meter,
+          std::unique_ptr<OutputFolder> folder);
+
+  static void await_finalize();
 
   /// Counts the call, and the thread if it is new.
   Lock enter(const ThreadState& thread);
@@ -46,7 +51,7 @@ class Session {
   /// The time since the thread was last accounted for was the probe's.
   void resume(ThreadState& thread) const;
 
-  bool flush_is_due() const { return options_.flush_every > 0 && effort_.ticks() >= next_flush_; }
+  bool flush_is_due() const { return options_.flush_every > 0 && effort_.beats() >= next_flush_; }
   bool flushes_by_the_clock() const {
     return options_.flush_every > 0 && options_.steps == StepSource::windows;
   }
@@ -62,7 +67,8 @@ class Session {
   Meetings meetings_;
   std::unique_ptr<Tracer> tracer_;
   int thread_support_ = MPI_THREAD_SINGLE;
-  std::thread::id main_thread_ = std::this_thread::get_id();
+  /// Of MPI_Finalize.
+  std::optional<Caller> finalizer_;
   double began_at_;
 
   /// Guards all below. It is never held while waiting for a rank that may still be in its program.
@@ -73,6 +79,7 @@ class Session {
   bool in_meeting_ = false;
   std::uint64_t flush_interval_;
   std::uint64_t next_flush_;
+  std::uint64_t beats_written_ = 0;
   double compared_at_;
   int comparison_interval_ = 1;
   int collectives_since_comparison_ = 0;

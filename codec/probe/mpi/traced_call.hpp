@@ -1,9 +1,14 @@
 // Makes the event of one MPI call. The handlers take the call's own arguments, after it has succeeded. One
-// serves a call's blocking, non-blocking and large-count forms alike.
+// serves a call's blocking, non-blocking, persistent and large-count forms alike.
+//
+// A rank's events form one sequence. So a call that another thread's overtakes becomes two: its start, for
+// which its handler runs early, and a wait. In the order of their returns, calls could wait for what they
+// started themselves.
 #pragma once
 
 #include <algorithm>
 #include <span>
+#include <tuple>
 #include <type_traits>
 #include <vector>
 
@@ -57,11 +62,29 @@ class TracedCall {
     communicator_ = communicator ? *communicator : MPI_COMM_NULL;
   }
 
-  /// Returns the call's status.
+  void keep_creation(const auto&... arguments) {
+    created_ = last_of(arguments...);
+    ++tracer_.creations_;
+  }
+  /// Keeps a request that the program frees, if only its end will tell what it received.
+  bool adopt(MPI_Request* request);
+
+  /// Borrows the handler.
   template <typename Handler>
-  int end(int status, trace::Call kind, const Handler& handler) {
-    handle(status, kind, [](const void* closure) { (*static_cast<const Handler*>(closure))(); }, &handler);
-    return status;
+  void begin(trace::Call kind, const Handler& handler) {
+    closure_ = &handler;
+    begin(kind, +[](const void* closure) { (*static_cast<const Handler*>(closure))(); });
+  }
+  /// Returns the call's status.
+  int end(int status);
+
+  /// For a persistent collective, which has an MPI_Info before its request.
+  template <typename... Arguments>
+  void set_up(const auto& handler, Arguments... arguments) {
+    is_set_up_ = true;
+    [&]<std::size_t... Index>(std::index_sequence<Index...>) {
+      handler(std::get<Index>(std::tie(arguments...))..., last_of(arguments...));
+    }(std::make_index_sequence<sizeof...(Arguments) - 2>());
   }
 
   // In traced_messages.cpp.
@@ -70,9 +93,14 @@ class TracedCall {
             const MPI_Status* status);
   void irecv(Buffer buffer, Count count, Type type, int from, int tag, MPI_Comm comm, Started request);
   void sendrecv(Buffer out, Count out_count, Type out_type, int to, int out_tag, Buffer in, Count in_count,
-                Type in_type, int from, int in_tag, MPI_Comm comm, const MPI_Status* status);
+                Type in_type, int from, int in_tag, MPI_Comm comm, const MPI_Status* status,
+                Started request = nullptr);
   void sendrecv_replace(Buffer buffer, Count count, Type type, int to, int out_tag, int from, int in_tag,
                         MPI_Comm comm, const MPI_Status* status);
+  void isendrecv(Buffer out, Count out_count, Type out_type, int to, int out_tag, Buffer in, Count in_count,
+                 Type in_type, int from, int in_tag, MPI_Comm comm, Started request);
+  void isendrecv_replace(Buffer buffer, Count count, Type type, int to, int out_tag, int from, int in_tag,
+                         MPI_Comm comm, Started request);
   void probe(int from, int tag, MPI_Comm comm, const MPI_Status* status);
   void iprobe(int from, int tag, MPI_Comm comm, const int* found, const MPI_Status* status);
   void mprobe(int from, int tag, MPI_Comm comm, const MPI_Message* message, const MPI_Status* status);
@@ -134,8 +162,17 @@ class TracedCall {
   void neighbor_alltoallw(Buffer out, Counts out_counts, Offsets out_offsets, Types out_types, Buffer in,
                           Counts in_counts, Offsets in_offsets, Types in_types, MPI_Comm comm,
                           Started request = nullptr);
-  void create(MPI_Comm parent, const auto&... rest) { record_creation(parent, *last_of(rest...)); }
+  void create(const auto& first, const auto&... /*rest*/) {
+    if constexpr (std::is_same_v<std::decay_t<decltype(first)>, MPI_Comm>) {
+      record_creation(first);
+    } else {
+      record_creation(MPI_COMM_NULL);
+    }
+  }
   void idup(MPI_Comm parent, const MPI_Comm* created, Started request);
+  void idup(MPI_Comm parent, MPI_Info /*info*/, const MPI_Comm* created, Started request) {
+    idup(parent, created, request);
+  }
   void free_communicator(const MPI_Comm* freed);
 
   void unrecorded(const auto&... /*arguments*/) { record_unrecorded(nullptr); }
@@ -144,7 +181,10 @@ class TracedCall {
  private:
   void keep_statuses(std::size_t /*count*/, MPI_Request*& /*no_status*/) {}
   void keep_statuses(std::size_t count, MPI_Status*& statuses);
-  void handle(int status, trace::Call kind, void (*handler)(const void*), const void* closure);
+  void begin(trace::Call kind, void (*handler)(const void*));
+  /// Runs the handler, and gives its events the time up to then that no other event has.
+  void describe(int status, double until_wall);
+  void describe_calls_under_way();
 
   /// These two set the event's communicator. If no event can describe the call they record that, and return
   /// null.
@@ -160,13 +200,28 @@ class TracedCall {
 
   void record(Started request = nullptr);
   void record_poll();
-  void record_creation(MPI_Comm parent, MPI_Comm created);
+  void record_set_up(Started request);
+  void record_rest(Started request);
+  void record_creation(MPI_Comm parent);
   void record_unrecorded(Started request);
 
   Tracer& tracer_;
   Call call_;
   double entered_wall_;
   double compute_s_;
+  trace::Call kind_ = trace::Call::unrecorded;
+  void (*handler_)(const void*) = nullptr;
+  const void* closure_ = nullptr;
+  /// The handler runs before the call has returned, so it must not read the call's results.
+  bool is_early_ = false;
+  bool was_overtaken_ = false;
+  /// The requests that stand for its start, if it was overtaken.
+  std::vector<trace::RequestId> started_;
+  /// It only sets up a persistent request.
+  bool is_set_up_ = false;
+  bool is_adopted_ = false;
+  const MPI_Comm* created_ = nullptr;
+  std::optional<Tracer::Communicator> creation_;
   trace::Event event_;
   MPI_Comm communicator_ = MPI_COMM_NULL;
   MPI_Message message_{};

@@ -226,20 +226,27 @@ void TracedCall::neighbor_alltoallw(Buffer /*out*/, Counts out_counts, Offsets /
   record_neighbours(comm, request, varying(out_counts, out_types), varying(in_counts, in_types));
 }
 
-void TracedCall::record_creation(MPI_Comm parent, MPI_Comm created) {
+void TracedCall::record_creation(MPI_Comm parent) {
   // In these the new members alone take part, or more than the parent's.
-  const bool among_new_members = call_ == Call::Comm_create_group || call_ == Call::Intercomm_create;
-  if (!among_new_members || created != MPI_COMM_NULL) {
-    barrier(among_new_members ? created : parent);
+  const bool among_new_members = call_ == Call::Comm_create_group || call_ == Call::Intercomm_create ||
+                                 call_ == Call::Comm_create_from_group ||
+                                 call_ == Call::Intercomm_create_from_groups;
+  if (creation_) {
+    tracer_.communicators_[*created_] = tracer_.add(std::move(*creation_));
   }
-  if (created != MPI_COMM_NULL) {
-    tracer_.communicator(created);
+  if (!among_new_members) {
+    barrier(parent);
+  } else if (creation_) {
+    barrier(*created_);
   }
 }
 
 void TracedCall::idup(MPI_Comm parent, const MPI_Comm* created, Started request) {
   barrier(parent, request);
-  tracer_.communicator(*created, parent);
+  if (!is_early_) {
+    Tracer::Communicator duplicate = tracer_.add_like(parent);
+    tracer_.communicators_[*created] = std::move(duplicate);
+  }
 }
 
 void TracedCall::free_communicator(const MPI_Comm* /*freed*/) {

@@ -1,27 +1,9 @@
-// Point-to-point calls and requests, and what all traced calls share.
-#include <cmath>
+// Point-to-point calls and requests.
 
-#include <wavescale/probe/mpi/output.hpp>
-#include <wavescale/probe/mpi/process.hpp>
 #include <wavescale/probe/mpi/traced_call.hpp>
 
 namespace wavescale::probe {
 namespace {
-
-std::uint64_t nanoseconds(double seconds) {
-  return static_cast<std::uint64_t>(std::llround(std::max(seconds, 0.0) * 1e9));
-}
-
-/// The trace's number for a rank that the program named.
-int peer_in(const std::vector<int>& remote_places, int rank) {
-  if (rank == MPI_PROC_NULL) {
-    return trace::no_peer;
-  }
-  if (rank == MPI_ANY_SOURCE) {
-    return any_source;
-  }
-  return remote_places.empty() ? rank : remote_places.at(static_cast<std::size_t>(rank));
-}
 
 trace::Side addressed(trace::Side side, int peer, int tag) {
   side.peer = peer;
@@ -31,93 +13,23 @@ trace::Side addressed(trace::Side side, int peer, int tag) {
 
 }  // namespace
 
-trace::Side elements(MPI_Count count, MPI_Datatype type) {
-  MPI_Count bytes = 1;
-  if (type != MPI_DATATYPE_NULL) {
-    PMPI_Type_size_x(type, &bytes);
-  }
-  return {.count = count, .type_bytes = bytes};
-}
-
-void TracedCall::keep_statuses(std::size_t count, MPI_Status*& statuses) {
-  // NOLINTNEXTLINE(misc-redundant-expression): the two need not be equal.
-  if (statuses == MPI_STATUS_IGNORE || statuses == MPI_STATUSES_IGNORE) {
-    statuses_.resize(std::max<std::size_t>(count, 1));
-    statuses = statuses_.data();
-  }
-}
-
-void TracedCall::handle(int status, trace::Call kind, void (*handler)(const void*), const void* closure) {
-  const double returned = this_host().wall_clock();
-  const std::scoped_lock lock(tracer_.mutex_);
-  if (!tracer_.failure_.empty()) {
-    return;
-  }
-  tracer_.unspent_compute_s_ += compute_s_;
-  event_.call = kind;
-  event_.duration_ns = nanoseconds(returned - entered_wall_);
-  tracer_.failure_ = failure_of([&] {
-    if (status == MPI_SUCCESS) {
-      handler(closure);
-    } else {
-      record_unrecorded(nullptr);
-    }
-  });
-  tracer_.seconds_spent_ += this_host().wall_clock() - returned;
-}
-
-void TracedCall::record(Started request) {
-  event_.compute_ns = nanoseconds(std::exchange(tracer_.unspent_compute_s_, 0));
-  if (request != nullptr && event_.mode == trace::Mode::blocking) {
-    event_.mode = trace::Mode::nonblocking;
-  }
-  const trace::RequestId id = tracer_.recorder_.record(event_);
-  event_.duration_ns = 0;  // for a call of several events
-  if (request != nullptr) {
-    tracer_.pending_[*request].push_back(
-        {id, request, communicator_, event_.wildcard_source || event_.wildcard_tag});
-  }
-}
-
-void TracedCall::record_poll() {
-  event_ = {.call = trace::Call::poll, .duration_ns = event_.duration_ns};
-  record();
-}
-
-void TracedCall::record_unrecorded(Started request) {
-  tracer_.recorder_.unrecorded(info_of(call_).name);
-  event_ = {.call = trace::Call::unrecorded, .duration_ns = event_.duration_ns};
-  record(request);
-}
-
-const Tracer::Communicator* TracedCall::use(MPI_Comm comm, Started request) {
-  const Tracer::Communicator& known = tracer_.communicator(comm);
-  if (!known.number) {
-    record_unrecorded(request);
-    return nullptr;
-  }
-  communicator_ = comm;
-  event_.communicator = *known.number;
-  return &known;
-}
-
 void TracedCall::set_recv(const Tracer::Communicator& comm, Count count, Type type, int from, int tag,
                           const MPI_Status* status) {
   if (from == MPI_PROC_NULL) {
     event_.recv = elements(count, type);
     return;
   }
+  status = is_early_ ? nullptr : status;
   event_.wildcard_source = from == MPI_ANY_SOURCE;
   event_.wildcard_tag = tag == MPI_ANY_TAG;
-  event_.recv =
-      addressed(elements(count, type), peer_in(comm.remote_places, status ? status->MPI_SOURCE : from),
-                status ? status->MPI_TAG : tag);
+  event_.recv = addressed(elements(count, type), comm.peer(status ? status->MPI_SOURCE : from),
+                          status ? status->MPI_TAG : tag);
 }
 
 void TracedCall::send(Buffer /*buffer*/, Count count, Type type, int to, int tag, MPI_Comm comm,
                       Started request) {
   if (const auto* known = use(comm, request)) {
-    event_.send = addressed(elements(count, type), peer_in(known->remote_places, to), tag);
+    event_.send = addressed(elements(count, type), known->peer(to), tag);
     record(request);
   }
 }
@@ -140,17 +52,29 @@ void TracedCall::irecv(Buffer /*buffer*/, Count count, Type type, int from, int 
 
 void TracedCall::sendrecv(Buffer /*out*/, Count out_count, Type out_type, int to, int out_tag, Buffer /*in*/,
                           Count in_count, Type in_type, int from, int in_tag, MPI_Comm comm,
-                          const MPI_Status* status) {
-  if (const auto* known = use(comm, nullptr)) {
-    event_.send = addressed(elements(out_count, out_type), peer_in(known->remote_places, to), out_tag);
+                          const MPI_Status* status, Started request) {
+  if (const auto* known = use(comm, request)) {
+    event_.send = addressed(elements(out_count, out_type), known->peer(to), out_tag);
     set_recv(*known, in_count, in_type, from, in_tag, status);
-    record();
+    record(request);
   }
 }
 
 void TracedCall::sendrecv_replace(Buffer buffer, Count count, Type type, int to, int out_tag, int from,
                                   int in_tag, MPI_Comm comm, const MPI_Status* status) {
   sendrecv(buffer, count, type, to, out_tag, buffer, count, type, from, in_tag, comm, status);
+}
+
+void TracedCall::isendrecv(Buffer out, Count out_count, Type out_type, int to, int out_tag, Buffer in,
+                           Count in_count, Type in_type, int from, int in_tag, MPI_Comm comm,
+                           Started request) {
+  sendrecv(out, out_count, out_type, to, out_tag, in, in_count, in_type, from, in_tag, comm, nullptr,
+           request);
+}
+
+void TracedCall::isendrecv_replace(Buffer buffer, Count count, Type type, int to, int out_tag, int from,
+                                   int in_tag, MPI_Comm comm, Started request) {
+  isendrecv(buffer, count, type, to, out_tag, buffer, count, type, from, in_tag, comm, request);
 }
 
 void TracedCall::probe(int from, int tag, MPI_Comm comm, const MPI_Status* status) {
@@ -193,20 +117,16 @@ void TracedCall::imrecv(Buffer buffer, Count count, Type type, const MPI_Message
   irecv(buffer, count, type, probed.source, probed.tag, probed.communicator, request);
 }
 
-void TracedCall::send_init(Buffer /*buffer*/, Count count, Type type, int to, int tag, MPI_Comm comm,
+void TracedCall::send_init(Buffer buffer, Count count, Type type, int to, int tag, MPI_Comm comm,
                            Started request) {
-  if (const auto* known = use(comm, nullptr)) {
-    event_.send = addressed(elements(count, type), peer_in(known->remote_places, to), tag);
-    tracer_.persistent_[*request] = {event_, comm};
-  }
+  is_set_up_ = true;
+  send(buffer, count, type, to, tag, comm, request);
 }
 
-void TracedCall::recv_init(Buffer /*buffer*/, Count count, Type type, int from, int tag, MPI_Comm comm,
+void TracedCall::recv_init(Buffer buffer, Count count, Type type, int from, int tag, MPI_Comm comm,
                            Started request) {
-  if (const auto* known = use(comm, nullptr)) {
-    set_recv(*known, count, type, from, tag, nullptr);
-    tracer_.persistent_[*request] = {event_, comm};
-  }
+  is_set_up_ = true;
+  irecv(buffer, count, type, from, tag, comm, request);
 }
 
 void TracedCall::start(Started request) {
@@ -231,24 +151,10 @@ void TracedCall::start_all(int count, Started requests) {
 
 void TracedCall::complete(int index, const MPI_Status& status) {
   const auto pending = tracer_.take_pending(handles_.at(static_cast<std::size_t>(index)), variables_ + index);
-  if (!pending) {
-    return;
+  if (pending) {
+    tracer_.note_outcome(*pending, status);
+    event_.completed.push_back(pending->id);
   }
-  int cancelled = 0;
-  if (pending->cancelling) {
-    PMPI_Test_cancelled(&status, &cancelled);
-  }
-  if (cancelled != 0) {
-    tracer_.recorder_.cancelled(pending->id);
-  } else if (pending->wildcard) {
-    // The communicator may have been freed meanwhile.
-    const auto comm = tracer_.communicators_.find(pending->communicator);
-    const bool alive = comm != tracer_.communicators_.end();
-    tracer_.recorder_.matched(
-        pending->id, alive ? peer_in(comm->second.remote_places, status.MPI_SOURCE) : status.MPI_SOURCE,
-        status.MPI_TAG);
-  }
-  event_.completed.push_back(pending->id);
 }
 
 void TracedCall::wait(Started request, const MPI_Status* status) {
@@ -310,14 +216,25 @@ void TracedCall::cancel(Started request) {
   }
 }
 
+bool TracedCall::adopt(MPI_Request* request) {
+  const std::scoped_lock lock(tracer_.mutex_);
+  const auto found = request != nullptr && tracer_.failure_.empty() ? tracer_.pending_.find(*request)
+                                                                    : tracer_.pending_.end();
+  is_adopted_ = found != tracer_.pending_.end() && found->second.front().is_uncertain();
+  if (is_adopted_) {
+    *request = MPI_REQUEST_NULL;
+  }
+  return is_adopted_;
+}
+
 void TracedCall::free_request(Started request) {
   tracer_.persistent_.erase(handles_.at(0));
   if (const auto pending = tracer_.take_pending(handles_[0], request)) {
-    if (pending->cancelling) {
-      tracer_.recorder_.cancelled(pending->id);
-    }
     event_.completed = {pending->id};
     record();
+    if (is_adopted_) {
+      tracer_.adopt(handles_[0], *pending);
+    }
   }
 }
 

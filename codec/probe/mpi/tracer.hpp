@@ -1,6 +1,7 @@
 // A rank's trace, and what MPI's handles stand for in it.
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <mutex>
 #include <optional>
@@ -13,6 +14,8 @@
 #include <wavescale/trace/recorder.hpp>
 
 namespace wavescale::probe {
+
+class TracedCall;
 
 class Tracer {
  public:
@@ -33,6 +36,15 @@ class Tracer {
     int size = 0;
     /// For an intercommunicator, each remote rank's place among the members of both groups.
     std::vector<int> remote_places;
+    /// World ranks, until it has its number.
+    std::vector<int> members;
+    /// Tells it from others with the same members, and is the same on all of them.
+    std::uint32_t ordinal = 0;
+    /// How many `add_like` has made of it.
+    std::uint32_t offspring = 0;
+
+    /// The trace's number for a rank that the program named.
+    int peer(int named) const;
   };
   struct Pending {
     trace::RequestId id = 0;
@@ -41,6 +53,8 @@ class Tracer {
     MPI_Comm communicator = MPI_COMM_NULL;
     bool wildcard = false;
     bool cancelling = false;
+
+    bool is_uncertain() const { return wildcard || cancelling; }
   };
   struct Persistent {
     trace::Event event;
@@ -53,14 +67,37 @@ class Tracer {
     int tag;
   };
 
-  /// Adds it if it is new, with the members of `like`.
-  const Communicator& communicator(MPI_Comm handle, MPI_Comm like);
-  const Communicator& communicator(MPI_Comm handle) { return communicator(handle, handle); }
+  static Communicator look_up(MPI_Comm handle);
+  Communicator add(Communicator communicator);
+  /// Adds it if no call was seen to make it.
+  Communicator& communicator(MPI_Comm handle);
+  /// All members of a new communicator call it, without the mutex.
+  Communicator agree_on(MPI_Comm created);
+  /// For a call that cannot wait for an agreement, but that all members make in the same order.
+  Communicator add_like(MPI_Comm parent);
+
+  void note_outcome(const Pending& pending, const MPI_Status& status);
+  /// Returns whether the request has ended.
+  bool ask_for_outcome(MPI_Request handle, const Pending& pending);
+  void adopt(MPI_Request handle, const Pending& pending);
+  void end_requests();
   /// MPI gives all requests that finished at once the same handle, so those are told apart by their variable,
   /// and failing that by their age. Nothing for a null or inactive request.
   std::optional<Pending> take_pending(MPI_Request handle, const MPI_Request* variable);
 
+  /// Whether calls can overlap.
+  bool has_threads_ = false;
+  /// Under way.
+  std::atomic<int> creations_ = 0;
+
   std::mutex mutex_;
+  std::vector<TracedCall*> under_way_;
+  /// The wall time up to which the events account for the rank.
+  double described_until_ = 0;
+  std::uint32_t spare_ordinals_ = 0;
+  /// Freed by the program, and not yet by the probe.
+  std::vector<std::pair<MPI_Request, Pending>> adopted_;
+  std::size_t most_adopted_ = 0;
   trace::Recorder recorder_;
   /// The first error, after which nothing more is traced.
   std::string failure_;

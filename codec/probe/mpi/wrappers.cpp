@@ -7,15 +7,20 @@
 #include <dlfcn.h>
 
 #include <wavescale/base/text.hpp>
+#include <wavescale/probe/mpi/newer_calls.hpp>
 #include <wavescale/probe/mpi/parameters.hpp>
 #include <wavescale/probe/mpi/traced_call.hpp>
 #include <wavescale/probe/mpi/visit.hpp>
 #include <wavescale/probe/wavescale_probe.h>
 
+/// Set by the loader, whose place in the order of libraries counts for a probe that it has opened.
+WAVESCALE_EXPORT void* (*wavescale_find_next)(const char* name);
+void* (*wavescale_find_next)(const char* name) = nullptr;
+
 namespace wavescale::probe {
 
 void* next_definition(const char* name) {
-  void* definition = dlsym(RTLD_NEXT, name);
+  void* definition = wavescale_find_next ? wavescale_find_next(name) : dlsym(RTLD_NEXT, name);
   if (definition == nullptr) {
     say(fmt::format("no shared library defines {}; is this the probe for the program's MPI?", name));
     std::abort();
@@ -24,6 +29,17 @@ void* next_definition(const char* name) {
 }
 
 namespace {
+
+/// A message's peer is its call's fourth argument, and so is a broadcast's root.
+template <typename... Arguments>
+int peer_among(Call call, Arguments... arguments) {
+  if constexpr (sizeof...(Arguments) > 4) {
+    if constexpr (std::is_same_v<std::tuple_element_t<3, std::tuple<Arguments...>>, int>) {
+      return std::get<3>(std::tie(arguments...));
+    }
+  }
+  return call == Call::Start || call == Call::Startall ? 0 : Stop::no_peer;
+}
 
 template <Role CallRole, typename Trace, typename... Arguments>
 int intercept(Call call, Caller caller, Trace trace, int (*real)(Arguments...), Arguments... arguments) {
@@ -43,7 +59,7 @@ int intercept(Call call, Caller caller, Trace trace, int (*real)(Arguments...), 
   if constexpr (CallRole == Role::collective) {
     on_world = last_of(arguments...) == MPI_COMM_WORLD;
   }
-  session->on_call(visit.thread(), call, caller, visit.entered(), on_world);
+  session->on_call(visit.thread(), call, caller, visit.entered(), on_world, peer_among(call, arguments...));
   return status;
 }
 
@@ -58,11 +74,16 @@ int initialize(Caller caller, int (*real)(Arguments...), Arguments... arguments)
 }
 
 int finalize(Caller caller, int (*real)()) {
-  const Visit visit;
-  if (visit.outermost()) {
+  if (const Visit visit; visit.session() && this_host().simulated) {
     Session::finish(caller);
+  } else if (visit.session()) {
+    visit.session()->finish_in_finalize(caller);
   }
-  return real();
+  const int status = real();
+  if (std::exchange(this_session(), nullptr) != nullptr) {
+    say("the recording ends at its last flush, if any: MPI_Finalize did not run all its callbacks");
+  }
+  return status;
 }
 
 /// MPI's own does nothing, and SMPI's aborts.
@@ -102,15 +123,24 @@ void count(std::string_view counter, double amount) {
 
 namespace probe = wavescale::probe;
 
-// The table's ways of tracing. After the call, TracedCall's `handler` makes an event of this kind from its
-// arguments; AROUND first lets it keep what the call would overwrite or ignore.
-#define AROUND(kept, handler, kind)                                     \
-  [](probe::TracedCall& traced, auto real, auto... arguments) {         \
-    traced.keep_##kept(arguments...);                                   \
-    return traced.end(real(arguments...), wavescale::trace::Call::kind, \
-                      [&] { traced.handler(arguments...); });           \
+// The table's ways of tracing. TracedCall's `handler` makes an event of this kind from the call's arguments;
+// AROUND first lets it keep what the call would overwrite or ignore.
+#define TRACED(kept, described, kind, run)                      \
+  [](probe::TracedCall& traced, auto real, auto... arguments) { \
+    traced.keep_##kept(arguments...);                           \
+    const auto describe = [&] { described; };                   \
+    traced.begin(wavescale::trace::Call::kind, describe);       \
+    return traced.end(run);                                     \
   }
+#define AROUND(kept, handler, kind) TRACED(kept, traced.handler(arguments...), kind, real(arguments...))
 #define AFTER(handler, kind) AROUND(nothing, handler, kind)
+#define CREATE AROUND(creation, create, comm_create)
+#define PERSISTENT(handler, kind)                                                                  \
+  TRACED(nothing, traced.set_up([&](auto... own) { traced.handler(own...); }, arguments...), kind, \
+         real(arguments...))
+#define FREE_REQUEST                                                \
+  TRACED(requests, traced.free_request(arguments...), request_free, \
+         traced.adopt(arguments...) ? MPI_SUCCESS : real(arguments...))
 #define UNRECORDED AFTER(unrecorded, unrecorded)
 #define UNRECORDED_REQUEST AFTER(unrecorded_request, unrecorded)
 
@@ -152,8 +182,11 @@ WAVESCALE_OWN_ENTRIES(MPI)
 WAVESCALE_OWN_ENTRIES(PMPI)
 WAVESCALE_MPI3_CALLS(WAVESCALE_WRAPPERS)
 WAVESCALE_MPI3_TEXT_CALLS(WAVESCALE_WRAPPERS)
-#if MPI_VERSION >= 4
+#if MPI_VERSION >= 4 || defined(OPEN_MPI)
 WAVESCALE_MPI4_CALLS(WAVESCALE_WRAPPERS)
+#endif
+#if MPI_VERSION >= 4
+WAVESCALE_LARGE_COUNT_CALLS(WAVESCALE_WRAPPERS)
 #endif
 
 /// Linkers are told that this is needed, which brings in this file from a static library.

@@ -62,11 +62,21 @@ static void killed(void) {
 
 static void full_disk(void) {
   ring(10);
-  if (rank == ranks - 1) {
-    const struct rlimit no_room = {1, 1};
+  if (rank == 0) {
+ const struct rlimit no_room = {1, 1};
     setrlimit(RLIMIT_FSIZE, &no_room);
   }
   ring(25);
+}
+
+/* It pauses for as long as the file "begun" is there. */
+static void held(void) {
+  ring(10);
+  fclose(fopen("begun", "w"));
+  while (access("begun", F_OK) == 0) {
+    usleep(10000);
+  }
+  ring(10);
 }
 
 static void long_run(void) {
@@ -126,7 +136,7 @@ int main(int argc, char** argv) {
     void (*run)(void);
   } cases[] = {{"ragged", ragged},       {"out_of_step", out_of_step}, {"killed", killed},
                {"full_disk", full_disk}, {"long_run", long_run},       {"controlled", controlled},
-               {"threads", threads}};
+               {"threads", threads}, {"held", held}};
   for (size_t index = 0; index < sizeof cases / sizeof *cases; ++index) {
     if (strcmp(name, cases[index].name) == 0) {
       cases[index].run();
