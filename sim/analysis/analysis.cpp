@@ -13,6 +13,8 @@ namespace wavescale::analysis {
 namespace {
 
 constexpr std::size_t most_changes = 7;
+/// Episodes come from finer phases than are listed.
+constexpr std::size_t most_episode_changes = 255;
 constexpr std::size_t most_classes = 8;
 /// Of the balance.
 constexpr double least_balance_change = 0.05;
@@ -72,11 +74,11 @@ class StepSeries {
 
   std::vector<StepLoad> all() const { return unscaled_steps(loads_); }
 
-  std::vector<BalancePhase> phases() const {
+  std::vector<BalancePhase> phases(std::size_t changes) const {
     std::vector<double> balances(loads_.size());
     std::ranges::transform(loads_, balances.begin(),
                            [](const StepLoad& load) { return balance_of(load.mean, load.max).value; });
-    std::vector<std::size_t> ends = find_changes(balances, least_balance_change, most_changes);
+    std::vector<std::size_t> ends = find_changes(balances, least_balance_change, changes);
     ends.push_back(loads_.size());
     std::vector<BalancePhase> found;
     std::size_t begin = 0;
@@ -89,23 +91,32 @@ class StepSeries {
     return found;
   }
 
-  Episode episode(std::span<const BalancePhase> phases) const {
+  std::vector<Episode> episodes() const {
+    const std::vector<BalancePhase> levels = phases(most_episode_changes);
     const double usual_loss = mean_loss(loads_);
     const auto imbalance = [&](const BalancePhase& phase) {
       const bool matters =
           mean_loss({load_at(phase.steps.begin), load_at(phase.steps.end)}) >= slight * usual_loss;
-      return matters ? 1 - phase.step_load_balance.value : 0;
+      return matters ? std::max(0.0, 1 - phase.step_load_balance.value) : 0;
     };
-    const double worst = imbalance(std::ranges::max(phases, {}, imbalance));
+    const double worst = imbalance(std::ranges::max(levels, {}, imbalance));
     const auto is_bad = [&](const BalancePhase& phase) { return imbalance(phase) >= worst / 2; };
-    const auto begin = load_at(std::ranges::find_if(phases, is_bad)->steps.begin);
-    const auto end = load_at(std::ranges::find_if(phases.rbegin(), phases.rend(), is_bad)->steps.end);
-    const double least_loss = slight * mean_loss({begin, end});
-    const auto first = std::find_if(begin, end - 1,
-                                    [&](const StepLoad& load) { return load.time_lost.value >= least_loss; });
-    return {{first->step, (end - 1)->step + 1},
-            balance_over({first, end}),
-            begin == loads_.begin() ? std::nullopt : std::optional(balance_over({loads_.begin(), first}))};
+    std::vector<Episode> found;
+    auto calm = loads_.begin();
+    for (auto bad = std::ranges::find_if(levels, is_bad); bad != levels.end();) {
+      const auto after = std::find_if_not(bad, levels.end(), is_bad);
+      const auto begin = load_at(bad->steps.begin);
+      const auto end = load_at((after - 1)->steps.end);
+      const double least_loss = slight * mean_loss({begin, end});
+      const auto first = std::find_if(
+          begin, end - 1, [&](const StepLoad& load) { return load.time_lost.value >= least_loss; });
+      found.push_back({{first->step, (end - 1)->step + 1},
+                       balance_over({first, end}),
+                       begin == calm ? std::nullopt : std::optional(balance_over({calm, first}))});
+      calm = end;
+      bad = std::find_if(after, levels.end(), is_bad);
+    }
+    return found;
   }
 
  private:
@@ -219,8 +230,9 @@ RegionAnalysis analyze_region(const Archive& archive, std::size_t region, const 
   }
   // A mean over a maximum says nothing about loads of both signs.
   if (figures.min.value >= 0) {
-    analysis.phases = steps.phases();
-    analysis.episode = steps.episode(analysis.phases);
+    analysis.phases = steps.phases(most_changes);
+    analysis.episodes = steps.episodes();
+    analysis.episode = analysis.episodes.front();
   }
   if (analysis.phases.size() == 1) {
     analysis.phases.front().step_load_balance = {figures.step_load_balance()};

@@ -68,13 +68,12 @@ struct RankClass {
   std::vector<double> course;
 };
 
-/// Where the imbalance lies in the run.
+/// A stretch of the run in which it is at least half as unbalanced as at its worst. Phases that lose little
+/// time do not count, nor do such steps at its start.
 struct Episode {
-  /// From the first to the last phase that is at least half as unbalanced as the worst. Phases that lose
-  /// little time do not count, nor do such steps at the start.
   Interval steps;
   Estimate step_load_balance;
-  /// None where the episode begins with the first phase.
+  /// Since the episode before. None where it begins with the first phase.
   std::optional<Estimate> balance_before;
 };
 
@@ -91,10 +90,12 @@ struct RegionAnalysis {
   std::vector<StepLoad> worst_steps;
   /// None if a load is negative.
   std::vector<BalancePhase> phases;
-  /// None without phases.
+  /// The first of `episodes`.
   std::optional<Episode> episode;
   /// The most loaded first. None above `max_classified_ranks`.
   std::vector<RankClass> classes;
+  /// In order. None without phases.
+  std::vector<Episode> episodes;
 };
 
 /// Classes need 100 bytes a rank.

@@ -15,9 +15,10 @@ endforeach()
 configure_file(assets.cpp.in assets.cpp @ONLY)
 
 # Pages and charts, and the page of a run. The studies' need SimGrid, which a run on real MPI cannot link.
-wavescale_module(page ${CMAKE_CURRENT_BINARY_DIR}/assets.cpp entries.cpp html.cpp markup.cpp packing.cpp
-  page.cpp plot.cpp power_law.cpp ruler.cpp svg.cpp unit.cpp
-  load/costs.cpp load/finding.cpp load/heat_map_builder.cpp load/load_page.cpp load/region_section.cpp load/subject.cpp
+wavescale_module(page ${CMAKE_CURRENT_BINARY_DIR}/assets.cpp entries.cpp html.cpp markup.cpp overlaps.cpp
+  packing.cpp page.cpp plot.cpp power_law.cpp ruler.cpp svg.cpp unit.cpp
+  load/call_paths.cpp load/costs.cpp load/finding.cpp load/heat_map_builder.cpp load/load_page.cpp
+  load/region_section.cpp load/subject.cpp
   PUBLIC wavescale::probe wavescale::run PRIVATE Boost::headers ZLIB::ZLIB)
 wavescale_optimise_lightly(wavescale_page EXCEPT load/heat_map_builder.cpp packing.cpp)
 

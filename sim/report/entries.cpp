@@ -1,12 +1,38 @@
 #include <algorithm>
+#include <array>
 
 #include <nlohmann/json.hpp>
 
+#include <wavescale/base/error.hpp>
+#include <wavescale/base/units.hpp>
 #include <wavescale/probe/recording.hpp>
 #include <wavescale/report/entries.hpp>
 #include <wavescale/run/result.hpp>
 
 namespace wavescale::report {
+
+namespace {
+
+constexpr auto units = std::to_array<std::pair<Dimension, Unit>>({{Dimension::time, Unit::seconds},
+                                                                  {Dimension::size, Unit::bytes},
+                                                                  {Dimension::bandwidth, Unit::bandwidth},
+                                                                  {Dimension::speed, Unit::speed}});
+
+}  // namespace
+
+std::optional<Quantity> as_quantity(const Entry& entry) {
+  if (const auto* number = std::get_if<double>(&entry)) {
+    return Quantity{*number};
+  }
+  for (const auto& [dimension, unit] : units) {
+    try {
+      return Quantity{parse_quantity(spell(entry), dimension), unit};
+    } catch (const InputError&) {
+      continue;
+    }
+  }
+  return std::nullopt;
+}
 
 Entry entry_of(const Json& value) {
   if (value.is_null()) {

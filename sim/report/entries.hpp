@@ -16,6 +16,14 @@ inline Entry entry_of(double value) {
 /// A number with the digits that were typed, or the text.
 std::string spell(const Entry& entry, Unit unit = Unit::none);
 
+struct Quantity {
+  double value = 0;
+  Unit unit = Unit::none;
+};
+
+/// A number, or text such as "3.3us" or "175MB/s".
+std::optional<Quantity> as_quantity(const Entry& entry);
+
 /// The unit and the label of a dotted key of a run's result, of a recording or of a config.
 fields::Description describe_key(std::string_view key);
 

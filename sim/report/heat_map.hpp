@@ -24,6 +24,13 @@ struct HeatMap {
   Unit unit = Unit::none;
   /// How many are significant.
   int digits = 3;
+  /// Of a value's fraction. The digits before the point of a larger number than they hold are not all known.
+  int bits = 0;
+  /// What a cell holds, and what the rank with the largest total is called.
+  std::string value = "load";
+  std::string top_rank = "busiest rank";
+  /// Ranks and steps whose values are exact whatever the accuracy.
+  std::vector<std::pair<std::size_t, std::size_t>> exact_cells;
   /// What the archive promises about a value; empty if it is exact.
   std::string accuracy;
   /// The layer that is shown first.

@@ -8,6 +8,7 @@
 #include <wavescale/base/rounding.hpp>
 #include <wavescale/base/text.hpp>
 #include <wavescale/report/assets.hpp>
+#include <wavescale/report/entries.hpp>
 #include <wavescale/report/markup.hpp>
 #include <wavescale/report/packing.hpp>
 #include <wavescale/report/page.hpp>
@@ -51,8 +52,8 @@ std::string_view name_of(Unit unit) {
 
 /// With no more digits than are of use, which halves a page of long tables and curves.
 Json brief(double value, int digits = point_digits) {
-  if (std::abs(value) < 1e15 && std::trunc(value) == value) {
-    return static_cast<std::int64_t>(value);
+  if (std::abs(value) < 1e15 && (std::trunc(value) == value || std::abs(value) >= std::pow(10.0, digits))) {
+    return std::llround(value);
   }
   return rounded(value, digits);
 }
@@ -95,6 +96,7 @@ Json trace_json(const Trace& trace) {
           {"joined", trace.joined},
           {"dashes", trace.dashes},
           {"marker", trace.marker},
+          {"swell", trace.swell},
           {"points", list_of(trace.points, point_json)},
           {"fitted", list_of(trace.fitted, point_json)}};
 }
@@ -108,32 +110,64 @@ Json block_json(const Chart& chart) {
           {"bars", chart.bars},
           {"x", axis_json(chart.x, plot.x)},
           {"y", axis_json(chart.y, plot.y)},
+          {"guidePlaces", list_of(plot.guide_places,
+                                  [](const LabelPlace& place) {
+                                    return Json{{"along", place.along}, {"below", place.below}};
+                                  })},
           {"traces", list_of(plot.traces, trace_json)}};
 }
 
-Json entry_json(const Entry& entry, const Column& column) {
-  const int digits = std::max(column.digits, point_digits);
-  if (const auto* estimate = std::get_if<analysis::Estimate>(&entry)) {
-    return {brief(estimate->value, digits), brief(rounded_up(estimate->bound))};
+/// Writes a column's entries.
+class EntryWriter {
+ public:
+  explicit EntryWriter(const Column& column)
+      : column_(&column), digits_(std::max(column.digits, point_digits)) {}
+
+  Json operator()(std::monostate /*nothing*/) const { return {}; }
+  Json operator()(double number) const { return brief(number, digits_); }
+
+  Json operator()(const analysis::Estimate& estimate) const {
+    const auto [value, bound] = estimate;
+    const auto [least, most] = column_->possible;
+    if (value - bound < least || value + bound > most) {
+      return {{"value", brief(value, digits_)},
+              {"range", {brief(std::max(value - bound, least)), brief(std::min(value + bound, most))}}};
+    }
+    return {{"value", brief(value, digits_)}, {"bound", brief(rounded_up(bound))}};
   }
-  if (const auto* number = std::get_if<double>(&entry)) {
-    return brief(*number, digits);
+
+  /// Text such as "64KiB" or "over 3 ms" is sorted by its amount.
+  Json operator()(const std::string& text) {
+    const std::size_t digit = text.find_first_of("0123456789");
+    if (has_quantities_ && digit != std::string::npos && (digit == 0 || text[digit - 1] == ' ')) {
+      std::string amount = text.substr(digit);
+      std::erase(amount, ',');
+      if (const auto quantity = as_quantity(amount)) {
+        return {{"value", brief(quantity->value)}, {"text", text}};
+      }
+      has_quantities_ = false;
+    }
+    return text;
   }
-  return std::holds_alternative<std::string>(entry) ? Json(std::get<std::string>(entry)) : Json();
-}
+
+ private:
+  const Column* column_;
+  int digits_;
+  /// Until a text shows otherwise, since trying a column of hashes is slow.
+  bool has_quantities_ = true;
+};
 
 Json block_json(const Table& table) {
   const auto column_json = [](const Column& column) {
-    return Json{{"heading", column.heading},
-                {"unit", name_of(column.unit)},
-                {"meaning", column.meaning},
-                {"digits", column.digits},
-                {"bar", column.bar}};
+    return Json{{"heading", column.heading}, {"unit", name_of(column.unit)},
+                {"meaning", column.meaning}, {"digits", column.digits},
+                {"bar", column.bar},         {"key", column.key}};
   };
+  std::vector<EntryWriter> writers(table.columns.begin(), table.columns.end());
   const auto row_json = [&](const Row& row) {
     Json entries = Json::array();
     for (const Entry& entry : row.entries) {
-      entries.push_back(entry_json(entry, table.columns.at(entries.size())));
+      entries.push_back(std::visit(writers.at(entries.size()), entry));
     }
     return Json{{"entries", entries}, {"link", row.link}};
   };
@@ -156,6 +190,10 @@ Json block_json(const HeatMap& map) {
           {"boxSteps", map.box_steps},
           {"unit", name_of(map.unit)},
           {"digits", map.digits},
+          {"bits", map.bits},
+          {"value", map.value},
+          {"topRank", map.top_rank},
+          {"exactCells", map.exact_cells},
           {"accuracy", map.accuracy},
           {"firstLayer", map.first_layer},
           {"landmarks", list_of(map.landmarks, landmark_json)},
@@ -171,6 +209,7 @@ Json section_json(const Section& section) {
           {"paragraphs", section.paragraphs},
           {"id", section.id},
           {"folded", section.folded},
+          {"linkedFrom", section.linked_from},
           {"blocks", list_of(section.blocks, any_block)}};
 }
 

@@ -1,7 +1,10 @@
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include <wavescale/report/entries.hpp>
 #include <wavescale/report/study_pages.hpp>
+#include <wavescale/study/intervals/values.hpp>
 
 namespace wavescale::report {
 namespace {
@@ -16,6 +19,13 @@ Unit unit_of(const Summary& summary) {
 std::string subject_of(const Summary& summary) {
   return summary.source.platform ? fmt::format("{} on {}", summary.source.name, *summary.source.platform)
                                  : summary.source.name;
+}
+
+/// What to say beside a figure that depends on the intervals' order.
+std::string if_ordered(const Summary& summary, std::string meaning) {
+  return std::ranges::count(summary.source.notes, intervals::sorted_note) > 0
+             ? "This means nothing here: the values are sorted."
+             : std::move(meaning);
 }
 
 std::string describe_intervals(const Summary& summary) {
@@ -50,8 +60,8 @@ std::string describe_rival(const intervals::Comparison& comparison, std::string_
   if (comparison.log_ratio == 0) {
     return fmt::format("no {} beats it", name);
   }
-  return fmt::format("against the best {} its log-likelihood ratio is {:+.1f} (p = {:.2f})", name,
-                     comparison.log_ratio, comparison.p);
+  return fmt::format("against the best {} its log-likelihood ratio is {:+.1f} ({})", name,
+                     comparison.log_ratio, intervals::show_p(comparison.p));
 }
 
 std::vector<std::string> finding_of(const Summary& summary) {
@@ -63,24 +73,29 @@ std::vector<std::string> finding_of(const Summary& summary) {
         describe_rival(law.evidence->lognormal, "lognormal"),
         describe_rival(law.evidence->exponential, "exponential")));
   }
+  for (const std::string& note : summary.source.notes) {
+    finding.push_back(fmt::format("Note: {}.", note));
+  }
   return finding;
 }
 
 std::vector<Tile> tiles_of(const Summary& summary) {
   const auto& law = summary.power_law;
-  return {{"Exponent",
-           law.evidence
-               ? fmt::format("{} ± {}", show(law.alpha), show(law.evidence->standard_error, Unit::none, 1))
-               : "undefined",
-           law.verdict.word},
-          {"Burstiness", show(summary.pooled.burstiness), "-1 is a clock, 0 Poisson, 1 the limit"},
-          {"Memory", show(summary.pooled.memory), "correlation of consecutive intervals"},
-          {"Periodicity", show(summary.periodicity, Unit::percent),
-           summary.period
-               ? fmt::format("of the power, at a period of {} events; {} is in sharp peaks",
-                             show(summary.period->events), show(summary.period->line_share, Unit::percent))
-               : "it needs 32 intervals on a rank"},
-          {"Dispersion", show(summary.pooled.dispersion), "standard deviation over mean"}};
+  return {
+      {"Exponent",
+       law.evidence
+           ? fmt::format("{} ± {}", show(law.alpha), show(law.evidence->standard_error, Unit::none, 1))
+           : "undefined",
+       law.verdict.word},
+      {"Burstiness", show(summary.pooled.burstiness), "-1 is a clock, 0 Poisson, 1 the limit"},
+      {"Memory", show(summary.pooled.memory), if_ordered(summary, "correlation of consecutive intervals")},
+      {"Periodicity", show(summary.periodicity, Unit::percent),
+       if_ordered(summary, summary.period
+                               ? fmt::format("of the power, at a period of {} events; {} is in sharp peaks",
+                                             show(summary.period->events),
+                                             show(summary.period->line_share, Unit::percent))
+                               : "it needs 32 intervals on a rank")},
+      {"Dispersion", show(summary.pooled.dispersion), "standard deviation over mean"}};
 }
 
 Series curve_of(const std::optional<intervals::Curve>& curve, std::string name, Mark mark) {
@@ -108,14 +123,16 @@ Chart tail_of(const Summary& summary) {
 }
 
 Chart plane_of(const Summary& summary) {
-  Chart chart{
-      .name = "plane",
-      .title = fmt::format("Burstiness and memory of {}", subject_of(summary)),
-      .caption = "A Poisson process lies where the lines cross. Up to 256 evenly spaced ranks are shown.",
-      .x = {.label = "memory", .scale = Scale::linear, .guides = {{0, "no memory"}}},
-      .y = {.label = "burstiness", .scale = Scale::linear, .guides = {{0, "Poisson"}}},
-      .series = {{.name = "ranks", .mark = Mark::points},
-                 {.name = "pooled", .mark = Mark::points, .pattern = 1}}};
+  Chart chart{.name = "plane",
+              .title = fmt::format("Burstiness and memory of {}", subject_of(summary)),
+              .caption = if_ordered(summary, fmt::format("A Poisson process lies where the lines cross.{}",
+                                                         summary.calls && !summary.calls->rank
+                                                             ? " Up to 256 evenly spaced ranks are shown."
+                                                             : "")),
+              .x = {.label = "memory", .scale = Scale::linear, .guides = {{0, "no memory"}}},
+              .y = {.label = "burstiness", .scale = Scale::linear, .guides = {{0, "Poisson"}}},
+              .series = {{.name = "ranks", .mark = Mark::points},
+                         {.name = "pooled", .mark = Mark::points, .pattern = 1}}};
   const auto add = [](Series& series, const Statistics& figures, std::string note) {
     if (std::isfinite(figures.memory) && std::isfinite(figures.burstiness)) {
       series.points.push_back({.x = figures.memory, .y = figures.burstiness, .note = std::move(note)});
@@ -131,19 +148,21 @@ Chart plane_of(const Summary& summary) {
 Chart spectrum_of(const Summary& summary) {
   return {.name = "spectrum",
           .title = fmt::format("Spectrum of {}", subject_of(summary)),
-          .caption = "Of the sequence of intervals. A cycle of n calls has peaks at the multiples of 1/n.",
+          .caption = if_ordered(
+              summary, "Of the sequence of intervals. A cycle of n calls has peaks at the multiples of 1/n."),
           .x = {"cycles an event", Unit::none, Scale::linear},
           .y = {"share of the power", Unit::percent, Scale::linear},
           .series = {curve_of(summary.curves.spectrum, "", Mark::curve)}};
 }
 
 Chart fano_of(const Summary& summary) {
-  Chart chart{.name = "fano",
-              .title = fmt::format("Fano factor of {}", subject_of(summary)),
-              .caption = "The variance of a rank's count of events in a window, over its mean.",
-              .x = {"window", unit_of(summary), Scale::log},
-              .y = {.label = "Fano factor", .guides = {{1, "Poisson"}}},
-              .series = {Series()}};
+  Chart chart{
+      .name = "fano",
+      .title = fmt::format("Fano factor of {}", subject_of(summary)),
+      .caption = if_ordered(summary, "The variance of a rank's count of events in a window, over its mean."),
+      .x = {"window", unit_of(summary), Scale::log},
+      .y = {.label = "Fano factor", .guides = {{1, "Poisson"}}},
+      .series = {Series()}};
   for (const auto& point : summary.fano) {
     chart.series[0].points.push_back({point.window, point.factor});
   }
@@ -186,10 +205,11 @@ Section tables_of(const intervals::Calls& calls) {
   for (const Statistics& figures : calls.kinds) {
     kinds.rows.push_back(row_of(std::string(intervals::kind_names.at(kinds.rows.size())), figures));
   }
-  Table ranks{.title = "By rank",
-              .caption = "These fits are untested; --rank tests one. ranks.csv has every rank.",
-              .columns = kinds.columns,
-              .wide = true};
+  Table ranks{
+      .title = "By rank",
+      .caption = calls.rank ? "" : "These fits are untested; --rank tests one. ranks.csv has every rank.",
+      .columns = kinds.columns,
+      .wide = true};
   ranks.columns.front() = {"rank", Unit::index};
   ranks.columns.insert(
       ranks.columns.end(),
@@ -229,9 +249,6 @@ Page page_of(const Summary& summary) {
   add_section(page, "Rhythm", {spectrum_of(summary), fano_of(summary), timeline_of(summary)});
   if (summary.calls) {
     page.sections.push_back(tables_of(*summary.calls));
-  }
-  if (!summary.source.notes.empty()) {
-    page.sections.push_back({.heading = "Notes", .paragraphs = summary.source.notes});
   }
   return page;
 }

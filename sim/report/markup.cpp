@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cctype>
 
 #include <boost/locale/utf.hpp>
 
@@ -33,14 +34,31 @@ std::size_t count_letters(std::string_view text) {
   return static_cast<std::size_t>(std::ranges::count_if(text, begins_letter));
 }
 
+std::string capitalised(std::string text) {
+  if (!text.empty()) {
+    text.front() = static_cast<char>(std::toupper(static_cast<unsigned char>(text.front())));
+  }
+  return text;
+}
+
+std::string_view last_letters(std::string_view text, std::size_t letters) {
+  std::size_t begin = text.size();
+  for (; begin > 0 && letters > 0; --begin) {
+    letters -= begins_letter(text[begin - 1]) ? 1 : 0;
+  }
+  return text.substr(begin);
+}
+
 std::string shortened(std::string_view text, std::size_t letters) {
-  if (count_letters(text) <= letters) {
+  const std::size_t all = count_letters(text);
+  if (all <= letters) {
     return std::string(text);
   }
-  std::size_t seen = 0;
-  const auto* const cut =
-      std::ranges::find_if(text, [&](char byte) { return begins_letter(byte) && ++seen == letters; });
-  return std::string(text.begin(), cut) + "…";
+  // Long names often differ only at their ends.
+  const std::size_t tail = (letters - 1) / 3;
+  const std::string_view head =
+      text.substr(0, text.size() - last_letters(text, all - (letters - 1 - tail)).size());
+  return std::string(head).append("…").append(last_letters(text, tail));
 }
 
 }  // namespace wavescale::report

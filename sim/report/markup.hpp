@@ -12,7 +12,9 @@ std::string escaped(std::string_view text);
 
 std::size_t count_letters(std::string_view text);
 
-/// Cut to at most so many letters, the last of which is then an ellipsis.
+std::string capitalised(std::string text);
+std::string_view last_letters(std::string_view text, std::size_t letters);
+/// To so many letters, with an ellipsis for those from its middle.
 std::string shortened(std::string_view text, std::size_t letters);
 
 }  // namespace wavescale::report

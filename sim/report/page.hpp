@@ -11,6 +11,7 @@
 // Every string is shown as text, whatever it holds.
 #pragma once
 
+#include <cmath>
 #include <filesystem>
 #include <string>
 #include <variant>
@@ -32,6 +33,10 @@ struct Column {
   int digits = 3;
   /// Draws each value as a bar too.
   bool bar = false;
+  /// Tells the rows apart: it stays in view, and the filter looks there first.
+  bool key = false;
+  /// Of what its values can be, at which an estimate's interval ends.
+  Range possible{-HUGE_VAL, HUGE_VAL};
 };
 
 struct Row {
@@ -60,6 +65,8 @@ struct Section {
   std::string id;
   /// Closed until the reader opens it.
   bool folded = false;
+  /// Words of the page's finding that lead to it.
+  std::vector<std::string> linked_from;
 };
 
 /// One figure, in large type.

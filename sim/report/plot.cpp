@@ -5,6 +5,7 @@
 
 #include <wavescale/base/text.hpp>
 #include <wavescale/report/markup.hpp>
+#include <wavescale/report/overlaps.hpp>
 #include <wavescale/report/plot.hpp>
 
 namespace wavescale::report {
@@ -15,6 +16,7 @@ constexpr double wide_x = 8;
 constexpr double wide_y = 30;
 /// Keeps the arithmetic of an axis finite.
 constexpr double largest_drawn = 1e250;
+constexpr std::size_t patterns = 4;
 constexpr int fit_pieces = 24;
 constexpr std::size_t longest_label = 72;
 
@@ -38,18 +40,30 @@ bool is_log(const Chart& chart, const Axis& axis, double Point::* coordinate, do
          (axis.unit != Unit::index && range.low > 0 && range.high >= wide * range.low);
 }
 
-Trace style_of(const Series& series, std::size_t place) {
-  const std::size_t hue = series.hue.value_or(place);
-  const std::size_t pattern = (series.pattern + hue / palette.size()) % 4;
-  const std::array<std::vector<int>, 4> dashes{{{}, {7, 4}, {2, 3}, {9, 3, 2, 3}}};
+/// Series of one colour get other dashes or markers, until none looks like another.
+Trace style_of(const Series& series, std::span<const Trace> earlier) {
+  const std::size_t hue = series.hue.value_or(earlier.size());
+  const std::array<std::vector<int>, patterns> dashes{{{}, {7, 4}, {2, 3}, {9, 3, 2, 3}}};
   const std::string name = shortened(series.name, longest_label);
-  return {.label = series.fit ? fmt::format("{}{}exponent {}", name, name.empty() ? "" : ": ",
-                                            show_exponent(*series.fit))
-                              : name,
-          .colour = palette.at(hue % palette.size()),
-          .joined = series.mark != Mark::points,
-          .dashes = dashes.at(pattern),
-          .marker = series.mark == Mark::curve ? Marker::none : static_cast<Marker>(pattern + 1)};
+  Trace trace{.label = series.fit ? fmt::format("{}{}exponent {}", name, name.empty() ? "" : ": ",
+                                                show_exponent(*series.fit))
+                                  : name,
+              .joined = series.mark != Mark::points};
+  const auto looks_alike = [&](const Trace& other) {
+    return std::tie(trace.colour, trace.joined, trace.dashes, trace.marker) ==
+           std::tie(other.colour, other.joined, other.dashes, other.marker);
+  };
+  for (std::size_t turn = 0; turn < patterns * patterns * palette.size(); ++turn) {
+    const std::size_t pattern = series.pattern + turn / patterns;
+    trace.colour = palette.at((hue + turn / (patterns * patterns)) % palette.size());
+    trace.dashes = trace.joined ? dashes.at(pattern % patterns) : dashes.front();
+    trace.marker =
+        series.mark == Mark::curve ? Marker::none : static_cast<Marker>(1 + (pattern + turn) % patterns);
+    if (std::ranges::none_of(earlier, looks_alike)) {
+      break;
+    }
+  }
+  return trace;
 }
 
 std::vector<Point> sample(const PowerLaw& law, bool log_y) {
@@ -106,7 +120,7 @@ Plot lay_out(const Chart& chart) {
   Extent extent{is_log(chart, chart.x, &Point::x, wide_x), is_log(chart, chart.y, &Point::y, wide_y)};
   Plot plot{.caption = chart.caption};
   for (const Series& series : chart.series) {
-    Trace trace = style_of(series, plot.traces.size());
+    Trace trace = style_of(series, plot.traces);
     for (const Point& point : series.points) {
       extent.add(point, trace.points);
     }
@@ -128,6 +142,10 @@ Plot lay_out(const Chart& chart) {
   plot.x = chart.x.categories.empty() ? tight_ruler(extent.xs, chart.x.unit, extent.log_x)
                                       : category_ruler(chart.x.categories);
   plot.y = round_ruler(extent.ys, chart.y.unit, extent.log_y);
+  if (!chart.bars) {
+    show_hidden_traces(plot);
+    plot.guide_places = place_guide_labels(plot, chart.y.guides);
+  }
   if (std::ranges::any_of(chart.series, [](const Series& series) { return series.fit.has_value(); })) {
     plot.caption += " Pale bands are fitted power laws; ± is the exponent's standard error.";
   }

@@ -26,14 +26,25 @@ struct Trace {
   /// One that the axes cannot show has a y of NaN.
   std::vector<Point> points;
   std::vector<Point> fitted;
+  /// Pixels added to its line and markers, so that it shows round the later traces that cover it.
+  int swell = 0;
+};
+
+/// Of the label of a guide at a y.
+struct LabelPlace {
+  /// From 0 at the left end of the line to 1 at its right end.
+  double along = 0;
+  bool below = false;
 };
 
 struct Plot {
   Ruler x;
   Ruler y;
+  /// A later one lies on top.
   std::vector<Trace> traces;
   /// The chart's, and what was left out.
   std::string caption;
+  std::vector<LabelPlace> guide_places;
 };
 
 Plot lay_out(const Chart& chart);

@@ -19,6 +19,9 @@ constexpr double line_height = 19;
 constexpr double letter_pixels = 6.9;
 constexpr double key_width = 32;
 constexpr double bar_height = 18;
+/// Each upright guide has a row for its label.
+constexpr double guide_row = 14;
+constexpr auto longest_guide = static_cast<std::size_t>((figure_width - 2 * edge) / letter_pixels);
 
 // The figure brings its own background, since a viewer's theme need not be the scheme that it reports.
 constexpr std::string_view style =
@@ -26,7 +29,7 @@ constexpr std::string_view style =
     ".title{font-size:15px;font-weight:600}.title,.ink{fill:#1f2328}.grid{stroke:#e6e9ed}"
     ".whisker{stroke:#1f2328}.guide{stroke:#818b98;stroke-dasharray:4 "
     "3}.end{text-anchor:end}.mid{text-anchor:middle}"
-    ".line{fill:none;stroke-width:2;stroke-linejoin:round}.fit{fill:none;stroke-width:6;opacity:.2}"
+    ".line{fill:none;stroke-linejoin:round}.fit{fill:none;stroke-width:6;opacity:.2}"
     "@media(prefers-color-scheme:dark){text{fill:#9ba4ae}.back{fill:#0d1117}.title,.ink{fill:#e6edf3}"
     ".whisker{stroke:#e6edf3}.grid{stroke:#262c36}.fit{opacity:.3}}";
 
@@ -84,8 +87,9 @@ class Figure {
   }
 
   void stroke(const Trace& trace, std::string_view path) {
-    add(R"(<path class="line" stroke="{}" stroke-dasharray="{}" d="{}"/>)", trace.colour,
-        trace.dashes.empty() ? "none" : fmt::format("{}", fmt::join(trace.dashes, " ")), path);
+    add(R"(<path class="line" stroke="{}" stroke-width="{}" stroke-dasharray="{}" d="{}"/>)", trace.colour,
+        2 + trace.swell, trace.dashes.empty() ? "none" : fmt::format("{}", fmt::join(trace.dashes, " ")),
+        path);
   }
 
   void paragraph(std::string_view content, std::string_view classes, double relative_size) {
@@ -126,6 +130,8 @@ class Figure {
   }
 
   void frame(double left, double right_margin, double height) {
+    const std::size_t rows = (chart_->bars ? chart_->y : chart_->x).guides.size();
+    used_ += guide_row * static_cast<double>(rows);
     across_ = {left, figure_width - edge - right_margin};
     down_ = {used_, used_ + height};
     used_ = down_.high;
@@ -148,11 +154,13 @@ class Figure {
         text(x, used_ + line_height, "mid", tick.label);
       }
     }
-    for (const Guide& guide : axis.guides) {
+    for (double rise = 8; const Guide& guide : axis.guides) {
       if (const double x = across(ruler, guide.value); std::isfinite(x)) {
-        add(R"(<path class="guide" d="M{:.1f} {:.1f}V{:.1f}"/>)", x, down_.low, down_.high);
-        const bool on_right = ruler.fraction(guide.value) > 0.7;
-        text(on_right ? x - 5 : x + 5, down_.low - 3, on_right ? "end" : "", guide.label);
+        add(R"(<path class="guide" d="M{:.1f} {:.1f}V{:.1f}"/>)", x, down_.low - rise, down_.high);
+        const std::string label = shortened(guide.label, longest_guide);
+        text(std::max(std::min(x + 5, figure_width - edge - width_of(label)), edge), down_.low - rise, "",
+             label);
+        rise += guide_row;
       }
     }
     used_ += 2 * line_height + (slanted ? 0.7 * widest(ruler) : 2);
@@ -167,10 +175,12 @@ class Figure {
       add(R"(<path class="grid" d="M{:.1f} {:.1f}H{:.1f}"/>)", across_.low, up(tick.value), across_.high);
       text(across_.low - 8, up(tick.value) + 4, "end", tick.label);
     }
-    for (const Guide& guide : chart_->y.guides) {
+    for (auto place = plot_.guide_places.begin(); const Guide& guide : chart_->y.guides) {
+      const auto [along, below] = *place++;
       if (const double y = up(guide.value); std::isfinite(y)) {
         add(R"(<path class="guide" d="M{:.1f} {:.1f}H{:.1f}"/>)", across_.low, y, across_.high);
-        text(across_.low + 5, y < down_.low + 16 ? y + 14 : y - 5, "", guide.label);
+        text(std::lerp(across_.low + 5, across_.high - 5 - width_of(guide.label), along),
+             below ? y + 14 : y - 5, "", guide.label);
       }
     }
   }
@@ -208,7 +218,7 @@ class Figure {
     if (!whiskers.empty()) {
       add(R"(<path fill="none" stroke="{}" d="{}"/>)", trace.colour, whiskers);
     }
-    add(R"(<path fill="{}" d="{}"/>)", trace.colour, markers);
+    add(R"(<path fill="{0}" stroke="{0}" stroke-width="{1}" d="{2}"/>)", trace.colour, trace.swell, markers);
   }
 
   void lines() {

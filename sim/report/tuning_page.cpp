@@ -33,6 +33,13 @@ fields::Field field_of(Measure measure) {
   });
 }
 
+Range possible_values(Measure measure) {
+  if (measure == &Performance::correlation || measure == &Performance::right) {
+    return {measure == &Performance::right ? 0.0 : -1.0, 1};
+  }
+  return {0, HUGE_VAL};
+}
+
 Entry entry(const Mean& figure) {
   return std::isnan(figure.mean) || std::isnan(figure.ci) ? entry_of(figure.mean)
                                                           : analysis::Estimate{figure.mean, figure.ci};
@@ -114,7 +121,10 @@ Table techniques_table(const tuning::Summary& summary) {
               .wide = true};
   for (const Measure measure : measures) {
     const fields::Field field = field_of(measure);
-    table.columns.push_back({std::string(field.label), field.unit, std::string(field.meaning)});
+    table.columns.push_back({.heading = std::string(field.label),
+                             .unit = field.unit,
+                             .meaning = std::string(field.meaning),
+                             .possible = possible_values(measure)});
   }
   for (const std::size_t technique : each_technique) {
     Row& row = table.rows.emplace_back(Row{{technique_labels.at(technique)}});

@@ -1,8 +1,11 @@
+#include <cmath>
+#include <limits>
 #include <map>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <wavescale/base/rounding.hpp>
 #include <wavescale/base/text.hpp>
 #include <wavescale/run/expectations.hpp>
 #include <wavescale/run/result.hpp>
@@ -51,6 +54,17 @@ std::string suggest_figure(const std::string& key, std::span<const std::string> 
   return suggest(key, known);
 }
 
+/// To four digits, or to as many as keep it on its side of the limit.
+double shown_beside(double value, double limit) {
+  for (int digits = 4; digits < std::numeric_limits<double>::max_digits10; ++digits) {
+    const double shown = std::trunc(value) == value ? value : rounded(value, digits);
+    if (shown != limit && (shown < limit) == (value < limit)) {
+      return shown;
+    }
+  }
+  return value;
+}
+
 }  // namespace
 
 void check_figures_exist(const Options& options, const Result& blank) {
@@ -89,11 +103,11 @@ std::vector<std::string> unmet_expectations(std::span<const Expectation> expecta
     if (figure == figures.end() || std::isnan(figure->second)) {
       unmet.push_back(fmt::format("{} has no value in this run", key));
     } else if (figure->second < limits.min) {
-      unmet.push_back(
-          fmt::format("{} is {}, below the expected minimum {}", key, figure->second, limits.min));
+      unmet.push_back(fmt::format("{} is {}, below the expected minimum {}", key,
+                                  shown_beside(figure->second, limits.min), limits.min));
     } else if (figure->second > limits.max) {
-      unmet.push_back(
-          fmt::format("{} is {}, above the expected maximum {}", key, figure->second, limits.max));
+      unmet.push_back(fmt::format("{} is {}, above the expected maximum {}", key,
+                                  shown_beside(figure->second, limits.max), limits.max));
     }
   }
   return unmet;

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include <catch2/catch.hpp>
 #include <fmt/format.h>
@@ -127,7 +128,7 @@ TEST_CASE("axes are logarithmic where values lie far apart, and say what they le
   CHECK(labels_of(lay_out(chart).y) == Texts{"1 ms", "10 ms", "100 ms", "1 s", "10 s"});
   chart.series.front().points.front().y = 0;
   CHECK_FALSE(lay_out(chart).y.log);
-  chart.y.scale = Scale::log;
+  chart.y.scale = report::Scale::log;
   CHECK_THAT(lay_out(chart).caption, Contains("Left out: 1 point"));
 }
 
@@ -213,4 +214,36 @@ TEST_CASE("a mistake in a chart is refused with its path") {
   good.check_all_read();
   file["charts"][1].update(Json::parse(fmt::format("{{{}}}", keys)));
   CHECK_THROWS_WITH(read_charts(Options(file, "", {}), columns), Contains(complaint));
+}
+
+TEST_CASE("no two series look alike") {
+  const Mark mark = GENERATE(Mark::line, Mark::points, Mark::curve);
+  Chart chart;
+  for (std::size_t index = 0; index < 32; ++index) {
+    chart.series.push_back(
+        {.points = {{0, static_cast<double>(index)}}, .mark = mark, .hue = index / 2, .pattern = index % 2});
+  }
+  std::set<std::tuple<std::string_view, std::vector<int>, Marker>> styles;
+  for (const Trace& trace : lay_out(chart).traces) {
+    styles.emplace(trace.colour, trace.dashes, trace.marker);
+  }
+  CHECK(styles.size() == 32);
+}
+
+TEST_CASE("a line shows round one that covers it, and a guide's label avoids both") {
+  const std::vector<Point> falling{{0, 1.02}, {3, 1.02}, {4, 0}, {10, 0}};
+  const Plot plot = lay_out({.y = {.guides = {{1, "Poisson"}}},
+                             .series = {{"a", falling}, {"b", {{0, 2}, {10, 2}}}, {"c", falling}}});
+  CHECK(plot.traces[0].swell > plot.traces[2].swell);
+  CHECK(Texts{plot.traces[0].label, plot.traces[1].label, plot.traces[2].label} ==
+        Texts{"a [1]", "b", "c [1]"});
+  CHECK(plot.guide_places.at(0).along == 1);
+}
+
+TEST_CASE("a key's label names its parameter") {
+  Labels labels;
+  labels.tell_apart({"platform.node.latency", "platform.topology.latency"});
+  CHECK(labels.of_key("platform.adjust.latency.times") == "latency factor");
+  CHECK(labels.of_key("platform.adjust.byte_gap.add") == "added byte gap");
+  CHECK(labels.of_key("platform.node.latency") == "platform.node.latency");
 }

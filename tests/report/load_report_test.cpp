@@ -8,6 +8,7 @@
 #include <wavescale/base/random.hpp>
 #include <wavescale/load/compress.hpp>
 #include <wavescale/probe/recording.hpp>
+#include <wavescale/report/load/call_paths.hpp>
 #include <wavescale/report/report.hpp>
 #include <wavescale/support/runs.hpp>
 
@@ -200,4 +201,41 @@ TEST_CASE("a matrix of counts is not shown as seconds, and slips are refused") {
     CHECK(refused.status == 2);
     CHECK_THAT(refused.err, Contains(complaint));
   }
+}
+
+TEST_CASE("each stretch of imbalance has its own balance") {
+  const int stretches = GENERATE(2, 12);
+  const Report made =
+      report_of(test::tabulate(8, 20 * static_cast<std::size_t>(stretches), [](double rank, double step) {
+        return rank == 5 && std::fmod(step, 20) >= 10 ? 3 : 1;
+      }));
+  CHECK_THAT(
+      finding_of(made),
+      Contains(fmt::format(
+          "comes in {} stretches: steps 10–19, with a balance of 0.417; steps 30–39, with a balance of 0.417",
+          stretches)));
+}
+
+TEST_CASE("rounding is no imbalance") {
+  const std::size_t ranks = GENERATE(1, 3, 7);
+  const Report made =
+      report_of(test::tabulate(ranks, 50, [](double, double step) { return 0.1 + step / 7; }));
+  CHECK(made.culprit->time_lost == 0);
+  CHECK_THAT(finding_of(made), Contains("differ only from step to step"));
+}
+
+TEST_CASE("a rank that waits is not waited for") {
+  const test::ScratchDir folder;
+  const Matrix waits = test::tabulate(8, 10, [](double rank, double) { return rank == 7 ? 4 : 1; });
+  write_archive(folder, std::vector<NamedMatrix>{{"mpi: MPI_Wait", waits}});
+  CHECK_THAT(finding_of(make_report(folder / "load.wsl")),
+             Contains("where rank 7 waits longest") && !Contains("slowest"));
+}
+
+TEST_CASE("a long name keeps its function's end, its files and lines, and its number") {
+  const std::string name = short_name(
+      std::string(200, 'n') + "::advance: MPI_Barrier (hydro.cpp:51) -> MPI_Allreduce (hydro.cpp:77) #2");
+  CHECK(name.size() < 130);
+  CHECK_THAT(name,
+             Catch::EndsWith("::advance: MPI_Barrier (hydro.cpp:51) -> MPI_Allreduce (hydro.cpp:77) #2"));
 }

@@ -1,88 +1,26 @@
-// The pages as a reader meets them. WAVESCALE names the program.
+// The pages as a reader meets them.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { after, test } from "node:test";
-import { launch, open } from "./browser.js";
+import { test } from "node:test";
+import { isFirefox } from "./browser.js";
+import {
+  archiveOf,
+  coloursDown,
+  folder,
+  hover,
+  jsonFile,
+  pointAt,
+  reading,
+  shown,
+  sweepOf,
+  wavescale,
+} from "./reader.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 
 const HOSTILE = `</script><!--<img src=x onerror="console.error(1)">&amp;=1+1]]>`;
 const ABOVE_SCALE = "34,229,255";
-
-const folder = mkdtempSync(join(tmpdir(), "wavescale-"));
-const browser = await launch();
-after(async () => {
-  await browser.close();
-  rmSync(folder, { recursive: true });
-});
-
-/** @param {string[]} words */
-function wavescale(...words) {
-  execFileSync(process.env.WAVESCALE ?? "wavescale", words, { cwd: folder, stdio: "pipe" });
-}
-
-/** @type {(ranks: number, steps: number, load: (rank: number, step: number) => number, flags?: string[]) => string} */
-function archiveOf(ranks, steps, load, flags = ["--lossless"]) {
-  const header = `{'descr': '<f8', 'fortran_order': False, 'shape': (${ranks}, ${steps}), }`.padEnd(117);
-  const values = new Float64Array(ranks * steps).map((_, cell) =>
-    load(Math.floor(cell / steps), cell % steps),
-  );
-  const start = Buffer.from(`\x93NUMPY\x01\x00\x76\x00${header}\n`, "latin1");
-  writeFileSync(join(folder, "load.npy"), Buffer.concat([start, Buffer.from(values.buffer)]));
-  wavescale("compress", "load.npy", "load.wsl", ...flags);
-  return "load.wsl";
-}
-
-/**
- * Runs the checks on the source's report, which must also stay quiet and offline.
- * @type {(source: string, checks: (page: Page) => Promise<void>, options?: Parameters<typeof open>[2]) => Promise<void>}
- */
-async function reading(source, checks, options) {
-  wavescale("report", source, "--out", "page.html", "--figures", "figures");
-  const { page, problems } = await open(browser, join(folder, "page.html"), options);
-  await checks(page);
-  assert.deepEqual(problems, []);
-  await page.close();
-}
-
-/**
- * A point of the heat map on the screen, from shares of its width and height.
- * @type {(page: Page, across: number, down: number) => Promise<[number, number]>}
- */
-async function pointAt(page, across, down) {
-  await page.locator(".surface:visible").scrollIntoViewIfNeeded();
-  const box = await page.locator(".surface:visible").boundingBox();
-  assert(box);
-  return [box.x + across * box.width, box.y + down * box.height];
-}
-
-/** @type {(page: Page, across: number, down: number) => Promise<string>} */
-async function hover(page, across, down) {
-  await page.mouse.move(...(await pointAt(page, across, down)));
-  return (await page.getByRole("tooltip").innerText()).replace(/\s+/g, " ");
-}
-
-/**
- * The colours down the heat map, a pixel at a time.
- * @type {(page: Page, across: number) => Promise<string[]>}
- */
-function coloursDown(page, across) {
-  return page.locator(".surface:visible").evaluate((/** @type {HTMLElement} */ surface, share) => {
-    const { offsetLeft, offsetTop, offsetWidth, offsetHeight } = surface;
-    // From a copy, since Chromium warns about reading one canvas often.
-    const copy = new OffscreenCanvas(1, offsetHeight).getContext("2d");
-    const canvas = surface.parentElement?.querySelector("canvas") ?? new Image();
-    copy?.drawImage(canvas, -Math.round(offsetLeft + share * offsetWidth), -offsetTop - 1);
-    const pixels = copy?.getImageData(0, 0, 1, offsetHeight).data;
-    return Array.from({ length: offsetHeight - 2 }, (_, row) => String(pixels?.slice(4 * row, 4 * row + 3)));
-  }, across);
-}
-
-/** @type {(page: Page) => Promise<string>} */
-const shown = async (page) => (await page.getByRole("status").innerText()).split(";")[0];
 
 test("hovering gives a cell's value, and every way of zooming changes the view", () =>
   reading(
@@ -105,7 +43,10 @@ test("hovering gives a cell's value, and every way of zooming changes the view",
 
       await page.keyboard.press("ArrowRight");
       assert.equal(await shown(page), "ranks 10–19, steps 25–44");
-      await page.mouse.dblclick(...(await pointAt(page, 0.5, 0.5)));
+      const middle = await pointAt(page, 0.5, 0.5);
+      await page.mouse.move(...middle);
+      // Playwright's two clicks are no double click to Firefox.
+      await (isFirefox ? page.locator(".surface").dispatchEvent("dblclick") : page.mouse.dblclick(...middle));
       assert.equal(await shown(page), "ranks 0–39, steps 0–99");
       await page.mouse.wheel(0, -150);
       await page.getByText("ranks 10–29, steps 25–74").waitFor();
@@ -175,8 +116,7 @@ test("awkward matrices draw without an error", async () => {
 
 test("a run shows each region, its error and its costs, also on a dark phone", async () => {
   const config = { ranks: 64, steps: 24, engine: "loggp", workload: { kind: "amr" }, keep_exact: true };
-  writeFileSync(join(folder, "run.json"), JSON.stringify(config));
-  wavescale("run", "run.json", "--out", "run");
+  wavescale("run", jsonFile("run.json", config), "--out", "run");
   const checks = async (/** @type {Page} */ page) => {
     assert.match(await page.locator("h1").innerText(), /^“stencil” loses [\d.]+ m?s to imbalance/);
     await page.getByRole("link", { name: "ghosts" }).click();
@@ -217,20 +157,8 @@ test("a sweep's table sorts and filters, its chart answers the pointer, and its 
   );
   const charts = [{ name: "time", title: HOSTILE, x: "ranks", y: "simulated.app_s", fit: true }];
   const failed = { id: "x", status: "failed", message: HOSTILE, rerun: HOSTILE };
-  const columns = ["id", "status", "platform", "ranks", "simulated.app_s"];
-  mkdirSync(join(folder, "sweep"));
-  writeFileSync(
-    join(folder, "sweep", "results.json"),
-    JSON.stringify({
-      schema: 1,
-      title: HOSTILE,
-      vary: ["platform", "ranks"],
-      charts,
-      columns,
-      cases: [...cases, failed],
-    }),
-  );
-  await reading("sweep", async (page) => {
+  const results = { title: HOSTILE, vary: ["platform", "ranks"], charts, cases: [...cases, failed] };
+  await reading(sweepOf(results), async (page) => {
     assert.equal(await page.title(), `${HOSTILE} · wavescale`);
     assert.equal(await page.locator("img").count(), 0);
     assert((await page.locator(".legend").innerText()).includes(`${HOSTILE}: exponent 0.500`));
@@ -242,16 +170,13 @@ test("a sweep's table sorts and filters, its chart answers the pointer, and its 
     await table.getByRole("button", { name: "simulated.app_s" }).click();
     await page.getByRole("button", { name: "Show 15 more of 27" }).click();
     assert.deepEqual([(await times())[0], (await times())[26]], ["64 s", ""]);
-    await page.getByLabel("Filter rows").fill("BGL 4096");
+    await page.getByLabel("Filter rows").last().fill("BGL 4096");
     assert.deepEqual(await times(), ["64 ms"]);
 
     const canvas = page.locator(".plot canvas");
     const box = await canvas.boundingBox();
     await canvas.hover({ position: { x: (box?.width ?? 0) - 40, y: 30 } });
-    const tooltip = await page.waitForFunction(
-      () => Object.values(Chart.instances)[0].tooltip?.body?.[0].lines[0],
-    );
-    assert.match(String(await tooltip.jsonValue()), /: 64 s$/);
+    assert.match(await page.getByRole("tooltip").innerText(), /: 64 s$/);
 
     const figure = readFileSync(join(folder, "figures", "time.svg"), "utf8");
     const parsed = await page.evaluate((text) => {

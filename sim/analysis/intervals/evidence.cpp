@@ -171,6 +171,11 @@ Evidence weigh(const Sample& sample, const TailFit& fit, std::size_t replicates,
           replicates > 0 ? std::optional(bootstrap(sample, fit, replicates, seed)) : std::nullopt};
 }
 
+std::string show_p(double p) {
+  constexpr double least = 1e-300;
+  return p < least ? fmt::format("p < {}", least) : fmt::format("p = {:#.2g}", p);
+}
+
 Verdict judge(const TailFit& fit, const Evidence& evidence) {
   const auto unsupported = [](const std::string& reason) {
     return Verdict{"not supported", fmt::format("A power law is not supported: {}", reason)};
@@ -180,13 +185,14 @@ Verdict judge(const TailFit& fit, const Evidence& evidence) {
                                    fit.tail, least_telling_tail)};
   }
   if (evidence.bootstrap && evidence.bootstrap->p <= significance) {
-    return unsupported(
-        fmt::format("even the best tail lies too far from one (p = {:.2f})", evidence.bootstrap->p));
+    return unsupported(fmt::format(
+        "even the best tail lies too far from one ({})",
+        evidence.bootstrap->p > 0 ? show_p(evidence.bootstrap->p) : "p = 0: no replicate lies as far"));
   }
   for (const auto& [name, rival] :
        {std::pair("an exponential", evidence.exponential), {"a lognormal", evidence.lognormal}}) {
     if (rival.log_ratio < 0 && rival.p < significance) {
-      return unsupported(fmt::format("{} fits the tail better (p = {:.2f})", name, rival.p));
+      return unsupported(fmt::format("{} fits the tail better ({})", name, show_p(rival.p)));
     }
   }
   if (evidence.decades < 1) {
@@ -200,8 +206,8 @@ Verdict judge(const TailFit& fit, const Evidence& evidence) {
                         fit.alpha)};
   }
   return {"plausible",
-          fmt::format("A power-law tail with exponent {:.2f} is plausible (p = {:.2f}){}", fit.alpha,
-                      evidence.bootstrap->p,
+          fmt::format("A power-law tail with exponent {:.2f} is plausible ({}){}", fit.alpha,
+                      show_p(evidence.bootstrap->p),
                       evidence.exponential.p < significance ? "" : ", but so is an exponential")};
 }
 

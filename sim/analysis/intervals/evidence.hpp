@@ -55,6 +55,9 @@ struct Verdict {
   std::string sentence;
 };
 
+/// To two digits, such as "p = 0.00027".
+std::string show_p(double p);
+
 Verdict judge(const TailFit& fit, const Evidence& evidence);
 Verdict judge_unfitted(const Sample& sample);
 

@@ -58,6 +58,19 @@ Section run_costs(const run::Result& result) {
       .blocks = {phases, against_raw}};
 }
 
+Section probe_costs(const probe::ProbeCost& cost) {
+  Chart chart = time_bars("phases", "The probe, phase by phase", entries_of(fields::json_of(cost.phases)));
+  const double sum =
+      cost.phases.start + cost.phases.interception + cost.phases.unwinding + cost.phases.writing;
+  // Release 0.1 kept each phase's longest.
+  chart.caption =
+      fmt::format(fmt::runtime(sum > 1.001 * cost.own_s
+                                   ? "Each is the longest of any rank. No rank's add up to more than {}."
+                                   : "On the rank where they take longest, {} in all."),
+                  show(cost.own_s, Unit::seconds));
+  return {.heading = "What measuring cost", .blocks = {chart}};
+}
+
 Section network_section(const run::Model& model) {
   Section section{.heading = "The simulated network",
                   .paragraphs = {fmt::format("The platform {}.", model.accuracy)}};
@@ -131,9 +144,7 @@ std::vector<Section> cost_sections(const Subject& subject) {
         entries_table("Config", entries_of(*subject.run->config), typed_digits),
         entries_table("Machine", entries_of(fields::json_of(subject.run->machine)), typed_digits)};
   } else if (subject.recording) {
-    const KeyedEntries phases = entries_of(fields::json_of(subject.recording->cost.phases));
-    sections.push_back({.heading = "What measuring cost",
-                        .blocks = {time_bars("phases", "The probe, phase by phase", phases)}});
+    sections.push_back(probe_costs(subject.recording->cost));
     KeyedEntries all = entries_of(fields::json_of(*subject.recording));
     std::erase_if(all, [](const auto& entry) {
       return entry.first == "schema" || entry.first == "notes" || entry.first == "regions";

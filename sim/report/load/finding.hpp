@@ -13,6 +13,8 @@ namespace wavescale::report {
 /// Whether its loads are not negative, and its steps lose enough to speak of where and when.
 bool is_uneven(const Figures& figures);
 
+/// Without what is only rounding.
+double time_lost(const Figures& figures);
 double mean_total(const Figures& figures);
 
 /// How many ranks the runs hold.

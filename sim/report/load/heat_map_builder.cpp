@@ -10,6 +10,8 @@ namespace {
 
 /// Keep a value to within 0.013%, which is beyond the three digits shown.
 constexpr int usual_bits = 12;
+/// A map of so few has room for all digits before the point.
+constexpr std::size_t few_boxes = 1U << 14U;
 constexpr std::size_t row_layers = 4;
 
 /// Whether it should replace what is kept, which is NaN at first.
@@ -139,7 +141,11 @@ std::vector<double> HeatMapBuilder::commonest_classes(std::span<const analysis::
 HeatMap HeatMapBuilder::finish(std::span<const analysis::RankClass> classes) const {
   HeatMap map = map_;
   map.digits += common_digits(figures_);
-  const int bits = std::min(usual_bits + common_digits(figures_) * 10 / 3, all_bits);
+  const double largest =
+      std::max({figures_.max.value, -figures_.min.value, figures_.largest_rank_total.value(), 1.0});
+  const int whole_bits = largest_.size() <= few_boxes ? std::min(std::ilogb(largest), all_bits) + 1 : 0;
+  const int bits = map.bits =
+      std::min(std::max(usual_bits + common_digits(figures_) * 10 / 3, whole_bits), all_bits);
   map.layers["largest"] = pack(largest_, bits);
   map.layers["largestTotal"] = pack(largest_totals_, bits);
   if (map.box_ranks * map.box_steps > 1) {

@@ -5,10 +5,12 @@
 #include <fmt/format.h>
 
 #include <wavescale/base/error.hpp>
+#include <wavescale/report/load/call_paths.hpp>
 #include <wavescale/report/load/costs.hpp>
 #include <wavescale/report/load/finding.hpp>
 #include <wavescale/report/load/load_page.hpp>
 #include <wavescale/report/load/region_section.hpp>
+#include <wavescale/report/load/wording.hpp>
 
 namespace wavescale::report {
 namespace {
@@ -96,7 +98,8 @@ Section ranking_section(const Subject& subject, const Ranking& ranking, const Re
                           {"balance by step", Unit::none, "The steps' means over their maxima; 1 is even"},
                           {"balance overall", Unit::none,
                            "The mean of the ranks' totals over the largest; 1 is even"},
-                          {"busiest rank", Unit::index, "The rank with the largest total"}},
+                          {std::string(wording_of(subject.archive.region(regions.front()).name).top_rank),
+                           Unit::index, "The rank with the largest total"}},
               .wide = true};
   for (const std::size_t index : regions) {
     const RegionInfo& region = subject.archive.region(index);
@@ -104,13 +107,18 @@ Section ranking_section(const Subject& subject, const Ranking& ranking, const Re
     Row row{{region.name}, std::ranges::count(views, index) > 0 ? section_id(index) : ""};
     if (figures.finite_cells > 0) {
       row.entries.insert(row.entries.end(),
-                         {figures.time_lost(), mean_total(figures), figures.step_load_balance(),
+                         {time_lost(figures), mean_total(figures), figures.step_load_balance(),
                           figures.load_balance(), static_cast<double>(figures.busiest_rank)});
     }
     table.rows.push_back(std::move(row));
   }
   if (std::ranges::count(table.rows, std::string(), &Row::link) > 0) {
     table.caption += " Regions with a link have a heat map; wavescale report --region NAME draws any other.";
+  }
+  if (subject.recording && std::ranges::any_of(regions, [&](std::size_t one) {
+        return subject.archive.region(one).name.ends_with(" #2");
+      })) {
+    table.caption += " “#2” marks a region with the name of another, and a different call path.";
   }
   Section section{.heading = std::string(ranking.heading), .blocks = {table}};
   if (!ranking.explanation.empty()) {
@@ -144,17 +152,20 @@ void lead_with(Report& report, const Subject& subject, RegionView& view) {
   for (const std::string& note : subject.notes) {
     page.finding.push_back(fmt::format("Note: {}.", note));
   }
+  if (subject.recording && lacks_lines(*subject.recording)) {
+    page.finding.emplace_back("Built with -g, the program's regions would be named by file and line.");
+  }
   if (figures.finite_cells == 0) {
     return;
   }
-  report.culprit = {region.name, figures.time_lost(), figures.busiest_rank,
+  report.culprit = {region.name, time_lost(figures), figures.busiest_rank,
                     is_uneven(figures) ? std::optional(region.episode->steps.begin) : std::nullopt};
   std::optional<double> run_time = subject.recording ? std::optional(subject.recording->run_s) : std::nullopt;
   if (subject.run) {
     run_time = subject.run->simulated.app_s;
   }
   page.tiles.push_back(
-      {unit == Unit::seconds ? "Time lost" : "Load lost", show(figures.time_lost(), unit),
+      {unit == Unit::seconds ? "Time lost" : "Load lost", show(time_lost(figures), unit),
        run_time ? fmt::format("in a run of {}", show(*run_time, Unit::seconds)) : "in this region"});
   if (figures.min.value >= 0) {
     page.tiles.push_back({"Balance by step", show(figures.step_load_balance()),

@@ -7,9 +7,12 @@
 #include <wavescale/load/files/npy.hpp>
 #include <wavescale/load/layout.hpp>
 #include <wavescale/load/tile_goal.hpp>
+#include <wavescale/report/load/call_paths.hpp>
 #include <wavescale/report/load/finding.hpp>
 #include <wavescale/report/load/heat_map_builder.hpp>
 #include <wavescale/report/load/region_section.hpp>
+#include <wavescale/report/load/wording.hpp>
+#include <wavescale/report/markup.hpp>
 
 namespace wavescale::report {
 namespace {
@@ -43,7 +46,8 @@ std::string accuracy_of(const Settings& settings, const Figures& figures, Unit u
 }
 
 std::vector<Landmark> landmarks_of(const analysis::RegionAnalysis& region) {
-  std::vector<Landmark> marks{{region.figures.busiest_rank, "busiest"}};
+  const Wording& words = wording_of(region.name);
+  std::vector<Landmark> marks{{region.figures.busiest_rank, std::string(words.top)}};
   if (region.figures.max.rank != region.figures.busiest_rank) {
     marks.push_back({region.figures.max.rank, "largest cell"});
   }
@@ -51,7 +55,7 @@ std::vector<Landmark> landmarks_of(const analysis::RegionAnalysis& region) {
     for (const Interval& run : region.heavy_ranks) {
       for (std::size_t rank = run.begin; rank < run.end; ++rank) {
         if (std::ranges::count(marks, rank, &Landmark::rank) == 0) {
-          marks.push_back({rank, "heavy"});
+          marks.push_back({rank, std::string(words.high)});
         }
       }
     }
@@ -68,11 +72,15 @@ bool has_spike(const analysis::RegionAnalysis& region) {
   return region.figures.min.value >= 0 && *usual > 0 && region.figures.max.value > spike * *usual;
 }
 
+std::string of_a_rank(const analysis::RegionAnalysis& region) {
+  return fmt::format("{} of a rank", wording_of(region.name).value);
+}
+
 /// Logarithmic where a spike, or the maxima as a whole, would flatten the rest.
 Axis load_axis(const analysis::RegionAnalysis& region, Unit unit) {
   const Figures& figures = region.figures;
   const bool steep = has_spike(region) || (figures.min.value > 0 && figures.step_load_balance() < 1 / spike);
-  return {"load of a rank", unit, steep ? Scale::log : Scale::linear};
+  return {of_a_rank(region), unit, steep ? Scale::log : Scale::linear};
 }
 
 Chart steps_chart(const analysis::RegionAnalysis& region, const HeatMap& map, bool exact) {
@@ -103,15 +111,20 @@ Chart steps_chart(const analysis::RegionAnalysis& region, const HeatMap& map, bo
       mean.points.back().y += step.mean.value / static_cast<double>(steps.size());
     }
   }
-  Chart chart{.title = "Load in each step",
+  Chart chart{.title = capitalised(fmt::format("{} in each step", wording_of(region.name).value)),
               .caption = fmt::format(
                   "{}{}", pooled == 1 ? "" : fmt::format("A point spans {} steps. ", pooled),
                   exact ? "From exact values." : fmt::format("From decoded values: {}.", map.accuracy)),
               .x = {"step", Unit::index},
               .y = load_axis(region, map.unit),
               .series = {largest, mean, least}};
-  if (is_uneven(region.figures) && region.episode->balance_before) {
-    chart.x.guides = {{static_cast<double>(region.episode->steps.begin), "imbalance sets in"}};
+  if (is_uneven(region.figures) && region.episodes.size() <= runs_in_table) {
+    for (const analysis::Episode& episode : region.episodes) {
+      if (episode.balance_before) {
+        chart.x.guides.push_back({static_cast<double>(episode.steps.begin),
+                                  &episode == region.episodes.data() ? "imbalance sets in" : "again"});
+      }
+    }
   }
   return chart;
 }
@@ -123,10 +136,10 @@ std::string class_name(std::size_t index) {
 Chart classes_chart(const analysis::RegionAnalysis& region, const HeatMap& map) {
   Chart chart{.title = "Classes of ranks",
               .caption = fmt::format(
-                  "The mean {}load of ranks that follow a like course, in up to 16 stretches of the run.",
-                  map.accuracy.empty() ? "" : "decoded "),
+                  "The mean {}{} of ranks that follow a like course, in up to 16 stretches of the run.",
+                  map.accuracy.empty() ? "" : "decoded ", map.value),
               .x = {"step", Unit::index},
-              .y = {"load of a rank", map.unit, has_spike(region) ? Scale::log : Scale::linear}};
+              .y = {of_a_rank(region), map.unit, has_spike(region) ? Scale::log : Scale::linear}};
   for (const analysis::RankClass& rank_class : region.classes) {
     Series series{fmt::format("{}: {}", class_name(chart.series.size()), counted(rank_class.size, "rank"))};
     const std::size_t stretches = rank_class.course.size();
@@ -141,14 +154,16 @@ Chart classes_chart(const analysis::RegionAnalysis& region, const HeatMap& map) 
 }
 
 Table classes_table(const analysis::RegionAnalysis& region, Unit unit) {
-  Table table{
-      .title = "Who is in each class",
-      .columns = {{"class"},
-                  {"ranks"},
-                  {.heading = "mean load", .unit = unit, .meaning = "Of a rank in a step", .bar = true},
-                  {"typical rank", Unit::index},
-                  {.heading = "members", .meaning = "The longest runs of ranks"}},
-      .wide = true};
+  Table table{.title = "Who is in each class",
+              .columns = {{"class"},
+                          {"ranks"},
+                          {.heading = fmt::format("mean {}", wording_of(region.name).value),
+                           .unit = unit,
+                           .meaning = "Of a rank in a step",
+                           .bar = true},
+                          {"typical rank", Unit::index},
+                          {.heading = "members", .meaning = "The longest runs of ranks"}},
+              .wide = true};
   for (const analysis::RankClass& one : region.classes) {
     table.rows.push_back({{class_name(table.rows.size()), static_cast<double>(one.size), one.mean_load,
                            static_cast<double>(one.typical_rank), list_ranks(one.members, runs_in_table)}});
@@ -158,7 +173,7 @@ Table classes_table(const analysis::RegionAnalysis& region, Unit unit) {
 
 Table ranks_table(const analysis::RegionAnalysis& region, Unit unit) {
   Table table{
-      .title = "Busiest ranks",
+      .title = capitalised(fmt::format("{}s", wording_of(region.name).top_rank)),
       .caption = region.worst_ranks.back().total.bound == 0
                      ? ""
                      : "± is the worst case that the archive's error allows. Figures without it are exact.",
@@ -170,14 +185,16 @@ Table ranks_table(const analysis::RegionAnalysis& region, Unit unit) {
 }
 
 Table steps_table(const analysis::RegionAnalysis& region, Unit unit, bool exact) {
+  const Wording& words = wording_of(region.name);
   Table table{
       .title = "Worst steps",
-      .caption =
-          exact ? "" : "An archive with a step summary makes these exact, and the slowest rank certain.",
+      .caption = exact ? ""
+                       : fmt::format("An archive with a step summary makes these exact, and the {} certain.",
+                                     words.top_of_step),
       .columns = {{"step", Unit::index},
-                  {.heading = "lost", .unit = unit, .meaning = "Maximum minus mean"},
+                  {.heading = std::string(words.excess), .unit = unit, .meaning = "Maximum minus mean"},
                   {"mean", unit},
-                  {"slowest rank", Unit::index}}};
+                  {std::string(words.top_of_step), Unit::index}}};
   for (const analysis::StepLoad& step : region.worst_steps) {
     table.rows.push_back({{static_cast<double>(step.step), step.time_lost, step.mean,
                            static_cast<double>(step.slowest_rank)}});
@@ -215,7 +232,7 @@ RegionView view_region(const Subject& subject, std::size_t region, std::size_t m
     const double measured = subject.run->regions[region].max;
     options.largest_error = measured * figures.max.value - measured * figures.min.value;
   }
-  RegionView view{analysis::analyze_region(archive, region, options), {.heading = info.name}};
+  RegionView view{analysis::analyze_region(archive, region, options), {.heading = short_name(info.name)}};
   const analysis::RegionAnalysis& analysis = view.analysis;
   const std::string accuracy = accuracy_of(archive.settings(), figures, unit, options.largest_error);
   view.section.paragraphs = explain(analysis, unit, !accuracy.empty());
@@ -225,6 +242,9 @@ RegionView view_region(const Subject& subject, std::size_t region, std::size_t m
 
   HeatMap map = builder.finish(analysis.classes);
   map.unit = unit;
+  map.value = wording_of(info.name).value;
+  map.top_rank = wording_of(info.name).top_rank;
+  map.exact_cells = {{figures.min.rank, figures.min.step}, {figures.max.rank, figures.max.step}};
   map.accuracy = accuracy;
   map.landmarks = landmarks_of(analysis);
   // Among very many ranks some cell is high in every box, and that would hide a rank that is always slow.
@@ -239,8 +259,13 @@ RegionView view_region(const Subject& subject, std::size_t region, std::size_t m
     view.section.blocks.emplace_back(classes_chart(analysis, map));
     view.section.blocks.emplace_back(classes_table(analysis, unit));
   }
-  view.section.blocks.emplace_back(ranks_table(analysis, unit));
-  view.section.blocks.emplace_back(steps_table(analysis, unit, exact_steps));
+  if (time_lost(figures) > 0) {
+    view.section.blocks.emplace_back(ranks_table(analysis, unit));
+    view.section.blocks.emplace_back(steps_table(analysis, unit, exact_steps));
+  }
+  if (auto paths = call_paths_of(subject, info.name)) {
+    view.section.blocks.emplace_back(std::move(*paths));
+  }
   return view;
 }
 

@@ -5,21 +5,15 @@
 #include <optional>
 #include <string>
 
-#include <wavescale/report/page.hpp>
+#include <wavescale/report/entries.hpp>
 
 namespace wavescale::report {
-
-struct Quantity {
-  double value = 0;
-  Unit unit = Unit::none;
-};
-
-/// A number, or text such as "3.3us" or "175MB/s".
-std::optional<Quantity> as_quantity(const Entry& entry);
 
 class Labels {
  public:
   void add(std::string_view key_or_value, std::string label);
+  /// Those that would share a label get their whole key.
+  void tell_apart(const std::vector<std::string>& keys);
 
   std::string of_key(const std::string& key) const;
   std::string of_value(const std::string& key, const Entry& value) const;

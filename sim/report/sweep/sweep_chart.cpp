@@ -1,11 +1,11 @@
 #include <algorithm>
-#include <cctype>
 #include <numeric>
 
 #include <fmt/format.h>
 
 #include <wavescale/base/text.hpp>
 #include <wavescale/report/entries.hpp>
+#include <wavescale/report/markup.hpp>
 #include <wavescale/report/sweep/sweep.hpp>
 
 namespace wavescale::report {
@@ -57,7 +57,10 @@ double mean_of(const std::vector<double>& values) {
 
 class Drawing {
  public:
-  Drawing(const Sweep& sweep, const ChartSpec& spec) : spec_(&spec), settings_(sweep.vary) {
+  Drawing(const Sweep& sweep, const ChartSpec& spec)
+      : spec_(&spec), labels_(spec.labels), settings_(sweep.vary) {
+    labels_.tell_apart(sweep.vary);
+    labels_.tell_apart(spec.y);
     for (const Case& one : sweep.cases) {
       const auto has_number = [&](const std::string& key) {
         return std::holds_alternative<double>(one[key]);
@@ -78,8 +81,7 @@ class Drawing {
   Chart chart() const {
     Chart chart{spec_->name, spec_->title, spec_->caption, x_, y_axis(), {}, spec_->bars};
     if (chart.title.empty()) {
-      chart.title = fmt::format("{} against {}", chart.y.label, chart.x.label);
-      chart.title.front() = static_cast<char>(std::toupper(static_cast<unsigned char>(chart.title.front())));
+      chart.title = capitalised(fmt::format("{} against {}", chart.y.label, chart.x.label));
     }
     const std::vector<Cases> groups = group_by(cases_, series_keys_);
     // Colour goes to the groups and pattern to the figures, unless there are too many figures for that.
@@ -98,6 +100,7 @@ class Drawing {
     }
     chart.caption = std::string(trim(chart.caption + remarks(chart.series.size())));
     chart.series.resize(std::min(chart.series.size(), most_series));
+    chart.wide = chart.series.size() > most_series / 2;
     return chart;
   }
 
@@ -106,7 +109,7 @@ class Drawing {
     std::vector<std::string> parts;
     for (const std::string& key : keys) {
       if (one[key] != Entry()) {
-        parts.push_back(spec_->labels.of_setting(key, one[key]));
+        parts.push_back(labels_.of_setting(key, one[key]));
       }
     }
     return fmt::format("{}", fmt::join(parts, ", "));
@@ -114,7 +117,7 @@ class Drawing {
 
   void choose_x_axis() {
     x_ = spec_->x_axis;
-    x_.label = x_.label.empty() ? spec_->labels.of_key(spec_->x) : x_.label;
+    x_.label = x_.label.empty() ? labels_.of_key(spec_->x) : x_.label;
     x_.unit = describe_key(spec_->x).unit;
     const std::vector<Cases> groups = group_by(cases_, {spec_->x});
     const bool numeric = !spec_->bars && std::ranges::all_of(groups, [&](const Cases& group) {
@@ -128,8 +131,8 @@ class Drawing {
         places_[entry] = value;
       } else {
         places_[entry] = static_cast<double>(x_.categories.size());
-        x_.categories.push_back(spec_->bars ? spec_->labels.of_setting(spec_->x, entry)
-                                            : spec_->labels.of_value(spec_->x, entry));
+        x_.categories.push_back(spec_->bars ? labels_.of_setting(spec_->x, entry)
+                                            : labels_.of_value(spec_->x, entry));
       }
     }
   }
@@ -165,7 +168,7 @@ class Drawing {
     }
     if (y.label.empty()) {
       const char* const common = y.unit == Unit::seconds ? "time" : "value";
-      y.label = spec_->y.size() == 1 ? spec_->labels.of_key(spec_->y.front()) : common;
+      y.label = spec_->y.size() == 1 ? labels_.of_key(spec_->y.front()) : common;
     }
     return y;
   }
@@ -193,7 +196,7 @@ class Drawing {
 
   Series series_of(const Cases& group, const std::string& key, bool one_of_many) const {
     const std::string setting = one_of_many ? describe(*group.front(), series_keys_) : "";
-    const std::string figure = spec_->y.size() > 1 ? spec_->labels.of_key(key) : "";
+    const std::string figure = spec_->y.size() > 1 ? labels_.of_key(key) : "";
     Series series{
         .name = fmt::format("{}{}{}", setting, setting.empty() || figure.empty() ? "" : ": ", figure),
         .mark = x_.categories.empty() ? spec_->mark : Mark::points};
@@ -231,6 +234,7 @@ class Drawing {
   }
 
   const ChartSpec* spec_;
+  Labels labels_;
   /// The varied keys that tell one setting from another, as a seed does not.
   Keys settings_;
   Keys series_keys_;

@@ -14,14 +14,20 @@ constexpr std::size_t fits_in_words = 4;
 
 using sweep::Status;
 
+/// Such as "4 failed"; empty for none.
+std::string count_of(const sweep::Table& table, Status status) {
+  static const std::map<Status, const char*> words{
+      {Status::unmet, "missed an expectation"}, {Status::failed, "failed"}, {Status::pending, "not yet run"}};
+  return table.count(status) > 0 ? fmt::format("{} {}", format_count(table.count(status)), words.at(status))
+                                 : "";
+}
+
 std::string progress_of(const sweep::Table& table) {
   const std::size_t done = table.count(Status::done);
   std::string text = fmt::format("{} of {} done", format_count(done), counted(table.rows.size(), "case"));
-  for (const auto& [status, words] :
-       {std::pair(Status::unmet, "missed an expectation"), std::pair(Status::failed, "failed"),
-        std::pair(Status::pending, "not yet run")}) {
-    if (const std::size_t count = table.count(status); count > 0) {
-      text += fmt::format(", {} {}", format_count(count), words);
+  for (const Status status : {Status::unmet, Status::failed, Status::pending}) {
+    if (table.count(status) > 0) {
+      text += ", " + count_of(table, status);
     }
   }
   return text;
@@ -86,9 +92,9 @@ std::optional<Entry> common_value(const Sweep& sweep, const std::string& key) {
 Table table_of(const Sweep& sweep, const std::vector<std::string>& keys, bool (*wanted)(const Case&)) {
   Table table{.wide = true};
   for (const std::string& key : keys) {
-    table.columns.push_back({.heading = key,
-                             .unit = describe_key(key).unit,
-                             .digits = std::ranges::count(sweep.vary, key) > 0 ? typed_digits : 3});
+    const bool varied = std::ranges::count(sweep.vary, key) > 0;
+    table.columns.push_back(
+        {.heading = key, .unit = describe_key(key).unit, .digits = varied ? typed_digits : 3, .key = varied});
   }
   for (const Case& one : sweep.cases) {
     if (wanted(one)) {
@@ -144,11 +150,17 @@ Page page_of(const sweep::Table& table) {
   if (!charts.blocks.empty()) {
     page.sections.push_back(std::move(charts));
   }
-  const Table troubled = table_of(sweep, {"id", "status", "message", "rerun"}, [](const Case& one) {
+  std::vector<std::string> keys = sweep.vary;
+  keys.insert(keys.begin(), {"id", "status"});
+  keys.insert(keys.end(), {"message", "rerun"});
+  const Table troubled = table_of(sweep, keys, [](const Case& one) {
     return one.status() == Status::failed || one.status() == Status::unmet;
   });
   if (!troubled.rows.empty()) {
-    page.sections.push_back({.heading = "Cases that need attention", .blocks = {troubled}});
+    page.sections.push_back(
+        {.heading = "Cases that need attention",
+         .blocks = {troubled},
+         .linked_from = {count_of(table, Status::unmet), count_of(table, Status::failed)}});
   }
   add_tables(sweep, page);
   return page;

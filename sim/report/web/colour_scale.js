@@ -31,6 +31,8 @@ export class ColourScale {
     const sorted = values.filter((value) => !Number.isNaN(value)).sort();
     const last = sorted.length - 1;
     this.hasGaps = sorted.length < values.length;
+    this.isFull = tail === 0;
+    this.min = sorted[0];
     this.max = sorted[last];
     this.low = sorted[0];
     this.high = this.max;
@@ -48,6 +50,24 @@ export class ColourScale {
         this.high = Math.min(high + room, this.high);
       }
     }
+  }
+
+  /**
+   * A copy whose legend holds these values too. The usual range keeps its colours.
+   * @param {Float64Array[]} layers
+   */
+  covering(layers) {
+    const wider = Object.assign(new ColourScale(new Float64Array(), 0), this);
+    for (const values of layers) {
+      for (const value of values) {
+        wider.min = value < wider.min ? value : wider.min;
+        wider.max = value > wider.max ? value : wider.max;
+        wider.hasGaps ||= Number.isNaN(value);
+      }
+    }
+    return this.isFull
+      ? Object.assign(wider, { low: Math.min(wider.min, this.low), high: wider.max })
+      : wider;
   }
 
   /** @param {number} value */
@@ -72,7 +92,7 @@ export class ColourScale {
       return made;
     };
     return [
-      show(this.low),
+      `${this.min < this.low ? "≤ " : ""}${show(this.low)}`,
       swatch("ramp", `linear-gradient(90deg, ${STOPS.map(css).join()})`),
       show(this.high),
       ...(this.max > this.high ? [swatch("swatch", css(ABOVE)), `up to ${show(this.max)}`] : []),

@@ -29,19 +29,18 @@ export function card({ title, caption, wide }, content) {
  * Buttons of which one is pressed.
  * @template {string} Name
  * @param {[name: Name, label: string][]} choices
- * @param {Name} first
  * @param {(name: Name) => void} onChoice
  */
-export function segmented(choices, first, onChoice) {
-  const buttons = choices.map(([name, label]) => {
-    const button = element("button", { ariaPressed: String(name === first) }, [label]);
-    button.onclick = () => {
-      buttons.forEach((other) => (other.ariaPressed = String(other === button)));
-      onChoice(name);
-    };
-    return button;
-  });
-  return element("div", { className: "segmented", role: "group" }, buttons);
+export function segmented(choices, onChoice) {
+  const buttons = choices.map(([name, label]) =>
+    element("button", { onclick: () => onChoice(name) }, [label]),
+  );
+  return {
+    group: element("div", { className: "segmented", role: "group" }, buttons),
+    press(/** @type {Name} */ name) {
+      buttons.forEach((button, index) => (button.ariaPressed = String(choices[index][0] === name)));
+    },
+  };
 }
 
 /**

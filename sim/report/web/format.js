@@ -10,10 +10,10 @@ const PREFIXED = { seconds: ["s", -3, 0], bandwidth: ["B/s", 0, 5], speed: ["F",
 /** @type {(value: number, low: number, high: number) => number} */
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
-/** @type {(value: number, digits: number) => string} */
-function showNumber(value, digits) {
+/** @type {(value: number, digits: number, wholeBelow?: number) => string} */
+function showNumber(value, digits, wholeBelow = Infinity) {
   const size = Math.abs(value);
-  if (size >= 1e15 || (Number(size.toPrecision(digits)) < 1e-4 && size > 0)) {
+  if (size >= Math.min(wholeBelow, 1e15) || (Number(size.toPrecision(digits)) < 1e-4 && size > 0)) {
     return value.toExponential(digits - 1).replace(/\.?0*e\+?/, "e");
   }
   const shown = size >= 10 ** (digits - 1) ? Math.round(size) : Number(size.toPrecision(digits));
@@ -32,8 +32,11 @@ function showSize(bytes, digits) {
   return `${showNumber(bytes, digits)} ${SIZE_UNITS[power]}`;
 }
 
-/** @type {(value: number, unit?: Unit, digits?: number) => string} */
-export function show(value, unit = "none", digits = 3) {
+/**
+ * From `wholeBelow` on, not all digits before the point are known, and a number gets an exponent.
+ * @type {(value: number, unit?: Unit, digits?: number, wholeBelow?: number) => string}
+ */
+export function show(value, unit = "none", digits = 3, wholeBelow = Infinity) {
   if (!Number.isFinite(value)) {
     return "no value";
   }
@@ -48,12 +51,12 @@ export function show(value, unit = "none", digits = 3) {
   }
   const prefixed = PREFIXED[unit];
   if (!prefixed) {
-    return showNumber(value, digits);
+    return showNumber(value, digits, wholeBelow);
   }
   const [symbol, lowest, highest] = prefixed;
   const size = value === 0 ? 1 : Number(Math.abs(value).toPrecision(digits));
   const power = clamp(Math.floor(Math.log10(size) / 3), lowest, highest);
-  return `${showNumber(value / 1000 ** power, digits)} ${PREFIXES[power + 3]}${symbol}`;
+  return `${showNumber(value / 1000 ** power, digits, wholeBelow)} ${PREFIXES[power + 3]}${symbol}`;
 }
 
 /**
@@ -63,3 +66,6 @@ export function show(value, unit = "none", digits = 3) {
 export function showSpan(noun, [begin, end]) {
   return end - begin === 1 ? `${noun} ${begin}` : `${noun}s ${begin}–${end - 1}`;
 }
+
+/** @type {(value: number, map: HeatMapData) => string} */
+export const showCell = (value, { unit, digits, bits }) => show(value, unit, digits, 2 ** (bits + 1));

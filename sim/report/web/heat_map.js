@@ -1,14 +1,17 @@
-// A heat map's card: its controls, axes, named ranks and tooltip.
+// A heat map's card: its axes, colours and named ranks.
 import { ColourScale } from "#page/colour_scale.js";
-import { card, element, segmented } from "#page/dom.js";
-import { clamp, show, showSpan } from "#page/format.js";
+import { card, element } from "#page/dom.js";
+import { show, showCell, showSpan } from "#page/format.js";
+import { followGestures } from "#page/gestures.js";
+import { controlsOf, Look } from "#page/heat_controls.js";
 import { HeatGrid } from "#page/heat_grid.js";
-import { HeatPicture, TOTALS_WIDTH } from "#page/heat_picture.js";
-import { describeBin } from "#page/heat_tooltip.js";
+import { HeatPicture } from "#page/heat_picture.js";
+import { HeatReader } from "#page/heat_reader.js";
 import { axisStyle } from "#page/plot.js";
-import { followGestures, sharesOf, Viewport } from "#page/viewport.js";
 
 // In pixels.
+const TOTALS_WIDTH = 110;
+const NARROW_TOTALS_WIDTH = 52;
 const LANDMARK_WIDTH = 112;
 const LANDMARK_HEIGHT = 34;
 const NARROW = 700;
@@ -17,13 +20,31 @@ const NARROW = 700;
 const TAIL = 0.01;
 const WIDE_TAIL = 0.15;
 
-/** @type {Record<LayerName, string>} */
-const MEANINGS = {
-  largest: "the largest load",
-  busiest: "the load of the rank with the largest total",
-  mean: "the mean load",
+/** @type {(map: HeatMapData) => Record<LayerName, string>} */
+const meanings = ({ value }) => ({
+  largest: `the largest ${value}`,
+  busiest: `the ${value} of the rank with the largest total`,
+  mean: `the mean ${value}`,
   error: "the largest error",
-};
+});
+
+/** @type {(ranks: number, steps: number) => string} such as "4 ranks by 2 steps"; empty for one cell */
+const patchOf = (ranks, steps) =>
+  [ranks > 1 && `${show(ranks)} ranks`, steps > 1 && `${show(steps)} steps`].filter(Boolean).join(" by ");
+
+/** @param {HeatMapData} map */
+function captionOf({ boxRanks, boxSteps, layers }) {
+  const box = patchOf(boxRanks, boxSteps);
+  return [
+    "Drag to zoom, shift-drag to pan, double-click to reset. After a click the wheel, + and − zoom, the arrows",
+    "pan, and with shift they read a cell.",
+    layers.rankClass && "The coloured strip gives the ranks' class.",
+    box && `This page keeps only the largest, the mean and one rank of each ${box};`,
+    box && "wavescale decompress --ranks A:B gives every cell.",
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
 
 /**
  * @param {string} label
@@ -57,26 +78,27 @@ function cellAxis(label, view) {
 }
 
 class HeatMap {
-  /** @param {HeatGrid} grid */
-  constructor(grid) {
+  /**
+   * @param {HeatGrid} grid
+   * @param {Look} look
+   */
+  constructor(grid, look) {
     this.grid = grid;
-    this.layer = grid.map.firstLayer;
-    this.usualRange = true;
-    /** @type {ColourScale | undefined} */
-    this.scale = undefined;
-    /** @type {HeatPicture | undefined} */
-    this.picture = undefined;
-    this.view = new Viewport(grid.map, () => this.update());
+    this.look = look;
+    this.view = look.view;
+    /** @type {Map<string, ColourScale>} by layer and range */
+    this.scales = new Map();
     this.canvas = element("canvas", { role: "img", ariaLabel: "Load by rank and step" });
     this.surface = element("div", {
       className: "surface",
       tabIndex: 0,
-      ariaLabel: "Heat map: + and - zoom, arrows pan",
+      ariaLabel: "Heat map: + and - zoom, arrows pan, and with shift they read a cell",
     });
-    this.tooltip = element("div", { className: "tooltip", role: "tooltip", hidden: true });
+    this.mark = element("div", { className: "mark" });
+    this.holder = element("div", { className: "heat" }, [this.canvas, this.mark, this.surface]);
+    this.reader = new HeatReader(this.holder, this.view);
     this.legend = element("div", { className: "colours" });
     this.status = element("span", { className: "view", role: "status" });
-    this.reset = element("button", { onclick: () => this.view.reset() }, ["Reset"]);
     this.landmarks = grid.map.landmarks
       .toSorted((one, other) => one.rank - other.rank)
       .map(({ rank, reason }) => ({
@@ -86,29 +108,32 @@ class HeatMap {
           element("small", {}, [reason]),
         ]),
       }));
+    this.named = element(
+      "div",
+      { className: "landmarks" },
+      this.landmarks.map(({ button }) => button),
+    );
+  }
+
+  get layer() {
+    return this.look.layerOf(this.grid.map);
   }
 
   /** @param {HTMLElement} placeholder */
   mount(placeholder) {
-    const buttons = this.landmarks.map(({ button }) => button);
-    const caption =
-      "Drag to zoom, shift-drag to pan, double-click to reset. After a click, the wheel and the keys work too." +
-      (this.grid.layers.rankClass ? " The coloured strip gives the ranks' class." : "");
     placeholder.replaceWith(
-      card({ title: "", caption, wide: true }, [
-        this.controls(),
-        element("div", { className: "heat" }, [this.canvas, this.surface, ...buttons, this.tooltip]),
+      card({ title: "", caption: captionOf(this.grid.map), wide: true }, [
+        controlsOf(this.grid.map, this.look),
+        element("div", { className: "named-heat" }, [this.holder, this.named]),
         element("div", { className: "tools" }, [this.legend, this.status]),
       ]),
     );
-    followGestures(this.surface, this.view);
-    this.surface.onpointermove = (event) => this.hover(event);
-    this.surface.onpointerleave = () => (this.tooltip.hidden = true);
+    followGestures(this.surface, this.view, this.reader);
     const padding = (/** @type {{ chart: { width: number } }} */ { chart }) => ({
       top: 8,
-      right: TOTALS_WIDTH + (chart.width < NARROW ? 0 : LANDMARK_WIDTH),
+      right: chart.width < NARROW ? NARROW_TOTALS_WIDTH : TOTALS_WIDTH + LANDMARK_WIDTH,
     });
-    this.chart = new Chart(this.canvas, {
+    const chart = new Chart(this.canvas, {
       type: "scatter",
       data: { datasets: [] },
       options: {
@@ -119,56 +144,17 @@ class HeatMap {
           y: { ...cellAxis("rank", () => this.view.ranks), reverse: true },
         },
       },
-      plugins: [{ id: "heat", afterDraw: (chart) => this.draw(chart) }],
+      plugins: [{ id: "heat", afterDraw: (drawn) => this.draw(drawn) }],
     });
-  }
-
-  controls() {
-    const { map, layers } = this.grid;
-    /** @type {[LayerName, string][]} */
-    const names = [
-      ["largest", "Largest"],
-      ["busiest", "Busiest rank"],
-      ["mean", "Mean"],
-      ["error", "Error"],
-    ];
-    const rank = element("input", {
-      type: "number",
-      min: "0",
-      max: String(map.ranks - 1),
-      placeholder: "Go to rank",
-      ariaLabel: "Go to rank",
-    });
-    rank.onchange = () => rank.value && rank.reportValidity() && this.view.showRank(rank.valueAsNumber);
-    /** @type {(change: { layer: LayerName } | { usualRange: boolean }) => void} */
-    const recolour = (change) => Object.assign(this, change, { scale: undefined }).update();
-    return element("div", { className: "tools" }, [
-      segmented(
-        names.filter(([name]) => name !== "error" || layers.error),
-        this.layer,
-        (layer) => recolour({ layer }),
-      ),
-      segmented(
-        [
-          ["usual", "Usual range"],
-          ["full", "Full range"],
-        ],
-        "usual",
-        (range) => recolour({ usualRange: range === "usual" }),
-      ),
-      element("span", { className: "spacer" }),
-      rank,
-      element("div", { className: "segmented" }, [
-        element("button", { ariaLabel: "Zoom in", onclick: () => this.view.zoom(0.5) }, ["+"]),
-        element("button", { ariaLabel: "Zoom out", onclick: () => this.view.zoom(2) }, ["−"]),
-        this.reset,
-      ]),
-    ]);
-  }
-
-  update() {
-    this.tooltip.hidden = true;
-    this.chart?.update();
+    // A hidden map catches up when it is shown.
+    const update = () => {
+      this.reader.hide();
+      if (this.holder.offsetWidth > 0) {
+        chart.update();
+      }
+    };
+    this.look.addEventListener("change", update);
+    new ResizeObserver(update).observe(this.holder);
   }
 
   /**
@@ -182,8 +168,8 @@ class HeatMap {
       { steps: [0, grid.map.steps], ranks: [0, grid.map.ranks] },
       area,
     );
-    const tail = this.usualRange ? TAIL : 0;
-    const forOneRank = this.usualRange && layer === "busiest" && down.count < grid.map.ranks;
+    const tail = this.look.usualRange ? TAIL : 0;
+    const forOneRank = this.look.usualRange && layer === "busiest" && down.count < grid.map.ranks;
     const scale = new ColourScale(grid.pool(layer, down, across), forOneRank ? WIDE_TAIL : tail);
     if (forOneRank) {
       // A rank is often the busiest of its patch for one spike, and these must not dim the one that is always slow.
@@ -198,9 +184,6 @@ class HeatMap {
     // Pooled maxima all lie high, and zooming in uncovers what lay under them.
     const { low } = new ColourScale(sampleOf(finest), tail);
     scale.low = low < scale.low ? low : scale.low;
-    this.legend.replaceChildren(
-      ...scale.legend((value) => show(value, grid.map.unit, layer === "error" ? 2 : grid.map.digits)),
-    );
     return scale;
   }
 
@@ -209,50 +192,60 @@ class HeatMap {
     if (area.width < 1 || area.height < 1) {
       return;
     }
-    const picture = (this.picture = new HeatPicture(this.grid, this.view, area));
-    this.scale ??= this.chooseScale(area);
-    picture.paint(ctx, this.layer, this.scale);
-    picture.paintMargin(ctx);
+    const { grid, layer, view } = this;
+    const picture = new HeatPicture(grid, view, area);
+    Object.assign(this.reader, { picture, layer });
+    const colouring = `${layer} ${this.look.usualRange}`;
+    const scale = this.scales.get(colouring) ?? this.chooseScale(area);
+    this.scales.set(colouring, scale);
+    const shown = (/** @type {number} */ value) =>
+      layer === "error" ? show(value, grid.map.unit, 2) : showCell(value, grid.map);
+    this.legend.replaceChildren(...picture.paint(ctx, layer, scale).legend(shown));
+    picture.paintMargin(ctx, width < NARROW ? NARROW_TOTALS_WIDTH : TOTALS_WIDTH);
     for (const side of /** @type {const} */ (["left", "top", "width", "height"])) {
       this.surface.style[side] = `${area[side]}px`;
     }
-    let free = 0;
-    for (const { rank, button } of this.landmarks) {
-      button.hidden = width < NARROW || rank < this.view.ranks[0] || rank >= this.view.ranks[1];
-      const top = Math.max(picture.y(rank + 0.5) - 9, free);
-      Object.assign(button.style, { left: `${area.right + TOTALS_WIDTH}px`, top: `${top}px` });
-      free = button.hidden ? free : top + LANDMARK_HEIGHT;
-    }
-    this.reset.disabled = this.view.isWhole;
+    const { marked = NaN } = view;
+    this.mark.hidden = !view.hasRank(marked);
+    Object.assign(this.mark.style, {
+      left: `${area.left}px`,
+      width: `${area.width}px`,
+      top: `${picture.y(marked)}px`,
+      height: `${picture.y(1) - picture.y(0)}px`,
+    });
+    this.placeLandmarks(picture, width >= NARROW);
     this.status.textContent = this.describe(picture);
+  }
+
+  /**
+   * Beside their rows, as near as they fit; or else in a row below the map.
+   * @type {(picture: HeatPicture, beside: boolean) => void}
+   */
+  placeLandmarks(picture, beside) {
+    this.named.classList.toggle("beside", beside);
+    this.landmarks.forEach(({ rank, button }) => (button.hidden = beside && !this.view.hasRank(rank)));
+    const shown = this.landmarks.filter(({ button }) => !button.hidden);
+    let free = 0;
+    shown.forEach(({ rank, button }, index) => {
+      const last = this.holder.offsetHeight - (shown.length - index) * LANDMARK_HEIGHT;
+      const top = Math.min(Math.max(picture.y(rank + 0.5) - 9, free), last);
+      Object.assign(button.style, { left: `${picture.area.right + TOTALS_WIDTH}px`, top: `${top}px` });
+      free = top + LANDMARK_HEIGHT;
+    });
   }
 
   /** @param {HeatPicture} picture */
   describe({ down, across, hasOpenBoxes }) {
-    const shown = `${showSpan("rank", this.view.ranks)}, ${showSpan("step", this.view.steps)}`;
-    const [ranks, steps] = [down, across].map((bins) => bins.size * bins.boxSize);
-    const patch = [ranks > 1 && `${show(ranks)} ranks`, steps > 1 && `${show(steps)} steps`]
-      .filter(Boolean)
-      .join(" by ");
-    if (!patch) {
-      return shown;
-    }
+    const { ranks, steps, marked } = this.view;
+    const patch = patchOf(down.size * down.boxSize, across.size * across.boxSize);
     const isNamed = hasOpenBoxes && (this.layer === "largest" || this.layer === "busiest");
-    return `${shown}; ${MEANINGS[this.layer]} in each ${patch}${isNamed ? ", over their mean" : ""}`;
-  }
-
-  /** @param {PointerEvent} event */
-  hover(event) {
-    const { picture, tooltip } = this;
-    tooltip.hidden = !picture || event.buttons !== 0;
-    if (picture && !tooltip.hidden) {
-      const [across, down] = sharesOf(this.surface, event);
-      tooltip.replaceChildren(...describeBin(picture, across, down));
-      const { left, top, width, height, bottom } = picture.area;
-      const x = left + across * width;
-      tooltip.style.left = `${Math.max(across > 0.6 ? x - tooltip.offsetWidth - 14 : x + 14, 0)}px`;
-      tooltip.style.top = `${clamp(top + down * height + 14, 0, bottom + 40 - tooltip.offsetHeight)}px`;
-    }
+    return [
+      `${showSpan("rank", ranks)}, ${showSpan("step", steps)}`,
+      !this.mark.hidden && `rank ${marked} is marked`,
+      patch && `${meanings(this.grid.map)[this.layer]} in each ${patch}${isNamed ? ", over their mean" : ""}`,
+    ]
+      .filter(Boolean)
+      .join("; ");
   }
 }
 
@@ -266,8 +259,11 @@ function sampleOf(values) {
   return new Float64Array(Math.ceil(values.length / stride)).map((_, index) => values[index * stride]);
 }
 
+/** @type {Look | undefined} */
+let look;
+
 /** @type {(map: HeatMapData, parent: HTMLElement) => Promise<void>} */
 export async function drawHeatMap(map, parent) {
   const placeholder = parent.appendChild(element("div", { className: "card wide heat", ariaBusy: "true" }));
-  new HeatMap(await HeatGrid.load(map)).mount(placeholder);
+  new HeatMap(await HeatGrid.load(map), (look ??= new Look(map))).mount(placeholder);
 }

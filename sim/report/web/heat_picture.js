@@ -1,8 +1,10 @@
 // Paints one view of a heat map between Chart.js's axes, with the ranks' classes and totals beside it.
 import { css } from "#page/colour_scale.js";
 import { element, themeColour } from "#page/dom.js";
-import { clamp, show } from "#page/format.js";
+import { clamp, showCell } from "#page/format.js";
 import { Bins } from "#page/heat_grid.js";
+
+/** @typedef {import("#page/colour_scale.js").ColourScale} ColourScale */
 
 // In pixels.
 const LEAST_BIN = 1.75;
@@ -10,7 +12,6 @@ const LEAST_BIN = 1.75;
 const OPEN_BOX = 12;
 const STRIP = 8;
 const GAP = 8;
-export const TOTALS_WIDTH = 110;
 
 export class HeatPicture {
   /**
@@ -39,19 +40,35 @@ export class HeatPicture {
     return this.area.top + ((rank - begin) / (end - begin)) * this.area.height;
   }
 
+  /**
+   * The bin at a point, which is given in shares of the view.
+   * @type {(acrossShare: number, downShare: number) => { row: number, column: number }}
+   */
+  binAt(acrossShare, downShare) {
+    const { steps, ranks } = this.view;
+    return {
+      row: this.down.at(ranks[0] + downShare * (ranks[1] - ranks[0])),
+      column: this.across.at(steps[0] + acrossShare * (steps[1] - steps[0])),
+    };
+  }
+
   get hasOpenBoxes() {
     return this.grid.map.boxRanks > 1 && this.y(this.grid.map.boxRanks) - this.y(0) >= OPEN_BOX;
   }
 
-  /** @type {(context: CanvasRenderingContext2D, layer: LayerName, scale: import("#page/colour_scale.js").ColourScale) => void} */
-  paint(context, layer, scale) {
+  /**
+   * Returns the scale, widened to what is in view.
+   * @type {(context: CanvasRenderingContext2D, layer: LayerName, ofWhole: ColourScale) => ColourScale}
+   */
+  paint(context, layer, ofWhole) {
     const { down, across, area } = this;
     const opened = this.hasOpenBoxes && (layer === "largest" || layer === "busiest");
+    const values = this.grid.pool(layer, down, across);
+    const ground = opened ? this.grid.pool("mean", down, across) : values;
+    const scale = ofWhole.covering([values, ground]);
     const pixels = new ImageData(across.count, down.count);
     pixels.data.fill(255);
-    this.grid
-      .pool(opened ? "mean" : layer, down, across)
-      .forEach((value, bin) => pixels.data.set(scale.colour(value), 4 * bin));
+    ground.forEach((value, bin) => pixels.data.set(scale.colour(value), 4 * bin));
     const image = element("canvas", { width: across.count, height: down.count });
     image.getContext("2d")?.putImageData(pixels, 0, 0);
 
@@ -67,9 +84,10 @@ export class HeatPicture {
       this.paintNamedRanks(context, layer, scale);
     }
     context.restore();
+    return scale;
   }
 
-  /** @type {HeatPicture["paint"]} */
+  /** @type {(context: CanvasRenderingContext2D, layer: LayerName, scale: ColourScale) => void} */
   paintNamedRanks(context, layer, scale) {
     const { grid, down, across } = this;
     const height = Math.max(this.y(1) - this.y(0), 3);
@@ -88,12 +106,12 @@ export class HeatPicture {
     }
   }
 
-  /** @param {CanvasRenderingContext2D} context */
-  paintMargin(context) {
+  /** @type {(context: CanvasRenderingContext2D, margin: number) => void} */
+  paintMargin(context, margin) {
     const { grid, down, area } = this;
     const { largestTotal, meanTotal = largestTotal, rankClass } = grid.layers;
     const left = area.right + GAP + (rankClass ? STRIP + GAP / 2 : 0);
-    const width = area.right + TOTALS_WIDTH - left;
+    const width = area.right + margin - left;
     const most = grid.busiest([0, largestTotal.length]).total;
     const least = meanTotal.reduce((low, total) => (total < low ? total : low), 0);
     const length = (/** @type {number} */ total) => (width * (total - least)) / (most - least);
@@ -133,9 +151,14 @@ export class HeatPicture {
       textBaseline: "top",
     });
     context.fillStyle = themeColour("muted");
-    context.fillText(show(most, grid.map.unit), left + width, area.bottom + 11);
+    context.fillText(
+      showCell(most, { ...grid.map, digits: 3 }),
+      left + width,
+      area.bottom + 11,
+      margin - GAP,
+    );
     context.fillStyle = themeColour("ink");
-    context.fillText("rank's total", left + width, area.bottom + 33);
+    context.fillText(margin < 80 ? "total" : "rank's total", left + width, area.bottom + 33);
     context.restore();
   }
 }

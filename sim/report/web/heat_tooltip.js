@@ -1,42 +1,52 @@
 import { element } from "#page/dom.js";
-import { show, showSpan } from "#page/format.js";
+import { show, showCell, showSpan } from "#page/format.js";
 
 /**
- * What is known about the bin at a point, which is given in shares of the view.
- * @type {(picture: import("#page/heat_picture.js").HeatPicture, across: number, down: number) => HTMLElement[]}
+ * What is known about a bin.
+ * @type {(picture: import("#page/heat_picture.js").HeatPicture, bin: { row: number, column: number }) => HTMLElement[]}
  */
-export function describeBin({ grid, view, down, across }, acrossShare, downShare) {
+export function describeBin({ grid, down, across }, { row, column }) {
   const { map, layers } = grid;
-  const row = down.at(view.ranks[0] + downShare * (view.ranks[1] - view.ranks[0]));
-  const column = across.at(view.steps[0] + acrossShare * (view.steps[1] - view.steps[0]));
   const [rows, columns] = [down.boxes(row), across.boxes(column)];
   const [ranks, steps] = [down.cells(row), across.cells(column)];
-  const load = (/** @type {number} */ value) => show(value, map.unit, map.digits);
+  const load = (/** @type {number} */ value) => showCell(value, map);
   const box = grid.largestBox(layers.largest, rows, columns);
   const largest = layers.largest[box];
   const busiest = grid.busiest(rows);
   const manyRanks = ranks[1] - ranks[0] > 1;
   const manySteps = steps[1] - steps[0] > 1;
 
+  const { rank, step } = grid.largestCell(box);
+  const isExact = map.accuracy !== "" && map.exactCells.some((cell) => cell[0] === rank && cell[1] === step);
+  const exactly = (/** @type {boolean} */ is) => (is ? " (exact)" : "");
+
   /** @type {string[][]} */
   const lines = [];
   if ((!manyRanks && !manySteps) || Number.isNaN(largest)) {
-    lines.push(["load", load(largest)]);
+    lines.push([map.value, load(largest) + exactly(isExact)]);
   } else {
-    const { rank, step } = grid.largestCell(box);
     const place = [manyRanks && `rank ${rank}`, manySteps && `step ${step}`].filter(Boolean).join(", ");
-    lines.push(["largest", `${load(largest)}, ${place}`], ["mean", load(grid.mean(rows, columns))]);
+    lines.push(
+      ["largest", `${load(largest)}${exactly(isExact)}, ${place}`],
+      ["mean", load(grid.mean(rows, columns))],
+    );
     if (manyRanks) {
-      lines.push(["busiest rank", `${load(grid.value("busiest", rows, columns))}, rank ${busiest.rank}`]);
+      lines.push([map.topRank, `${load(grid.value("busiest", rows, columns))}, rank ${busiest.rank}`]);
     }
   }
-  lines.push([manyRanks ? "its total" : "rank's total", load(busiest.total)]);
+  lines.push([
+    manyRanks ? "its total" : "rank's total",
+    load(busiest.total) + exactly(map.accuracy !== "" && busiest.rank === map.landmarks[0].rank),
+  ]);
   if (layers.error) {
     lines.push([
       manyRanks || manySteps ? "largest error" : "error",
       show(grid.value("error", rows, columns), map.unit, 2),
     ]);
   }
+  const accuracy = isExact
+    ? `The archive also keeps this exact value. decompress gives decoded ones: ${map.accuracy}.`
+    : `Decoded values: ${map.accuracy}.`;
   return [
     element("b", {}, [`${showSpan("rank", ranks)}, ${showSpan("step", steps)}`]),
     element(
@@ -44,6 +54,6 @@ export function describeBin({ grid, view, down, across }, acrossShare, downShare
       {},
       lines.flatMap(([name, value]) => [element("dt", {}, [name]), element("dd", {}, [value])]),
     ),
-    ...(map.accuracy ? [element("small", {}, [`Decoded values: ${map.accuracy}.`])] : []),
+    ...(map.accuracy ? [element("small", {}, [accuracy])] : []),
   ];
 }

@@ -25,7 +25,22 @@ function drawSection(section, parent) {
     const details = parent.appendChild(element("details", {}, [element("summary", {}, [heading])]));
     details.addEventListener("toggle", () => fill(section, details), { once: true });
   } else {
-    fill(section, parent.appendChild(element("section", {}, [heading])));
+    const drawn = parent.appendChild(element("section", {}, [heading]));
+    fill(section, drawn);
+    section.linkedFrom.filter(Boolean).forEach((words) => link(words, drawn));
+  }
+}
+
+/** @type {(words: string, target: HTMLElement) => void} of the finding */
+function link(words, target) {
+  target.id ||= `section-${document.querySelectorAll("section").length}`;
+  const text = [...document.querySelectorAll(".finding")]
+    .flatMap((finding) => [...finding.childNodes])
+    .find((node) => node instanceof Text && node.data.includes(words));
+  if (text instanceof Text) {
+    const linked = text.splitText(text.data.indexOf(words));
+    linked.splitText(words.length);
+    linked.replaceWith(element("a", { href: `#${target.id}` }, [words]));
   }
 }
 
@@ -47,16 +62,33 @@ function drawAlternatives(sections, parent) {
     }
   };
   const indexOf = (/** @type {string} */ hash) => sections.findIndex(({ id }) => `#${id}` === hash);
+  // An address that the reader has left remembers where the page stood.
+  const remember = () => history.replaceState({ scrollY }, "");
   picker.onchange = () => {
-    location.hash = picker.value;
+    remember();
+    history.pushState(history.state, "", `#${picker.value}`);
+    pick(picker.selectedIndex);
   };
-  addEventListener("hashchange", () => pick(Math.max(indexOf(location.hash), 0)));
-  addEventListener("click", ({ target }) => {
-    if (target instanceof HTMLAnchorElement && indexOf(target.hash) >= 0) {
+  const follow = () => {
+    const index = indexOf(location.hash);
+    pick(Math.max(index, 0));
+    if (history.state) {
+      scrollTo(0, history.state.scrollY);
+    } else if (index >= 0) {
       whole.scrollIntoView();
     }
+  };
+  addEventListener("hashchange", follow);
+  addEventListener("click", ({ target }) => {
+    if (target instanceof HTMLAnchorElement && indexOf(target.hash) >= 0) {
+      if (target.hash === location.hash) {
+        whole.scrollIntoView();
+      }
+      remember();
+    }
   });
-  pick(Math.max(indexOf(location.hash), 0));
+  // Once the sections below are there to scroll past.
+  queueMicrotask(follow);
 }
 
 /** @param {PageData["tiles"]} tiles */
@@ -74,6 +106,9 @@ function drawTiles(tiles) {
 Chart.defaults.animation = false;
 Chart.defaults.maintainAspectRatio = false;
 Chart.defaults.plugins.legend.display = false;
+Chart.defaults.plugins.tooltip.enabled = false;
+// Chart.js words a tooltip only if someone will show it.
+Chart.defaults.plugins.tooltip.external = () => undefined;
 Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
 matchMedia("(prefers-color-scheme: dark)").onchange = () =>
   Object.values(Chart.instances).forEach((chart) => chart.update());

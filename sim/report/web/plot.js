@@ -1,11 +1,27 @@
 // Line, scatter and bar charts. plot.cpp has chosen their ends, ticks and styles.
 import { card, element, themeColour } from "#page/dom.js";
 import { show } from "#page/format.js";
-import { extras } from "#page/plot_extras.js";
+import { extras, GUIDE_ROW } from "#page/plot_extras.js";
+import { Tooltip } from "#page/tooltip.js";
 
 /** @typedef {import("chart.js").ChartConfiguration} Configuration */
 
 const MARKERS = /** @type {const} */ (["circle", "circle", "rect", "triangle", "rectRot"]);
+
+const TOOLTIP_LINES = 12;
+
+// In pixels.
+const CATEGORY_WIDTH = 18;
+const LETTER_WIDTH = 6.5;
+
+/**
+ * In lines that leave most of a narrow chart to its bars.
+ * @type {(label: string, chartWidth: number) => string[]}
+ */
+function wrapped(label, chartWidth) {
+  const letters = Math.max(Math.floor(chartWidth / 3 / LETTER_WIDTH), 1);
+  return label.match(new RegExp(String.raw`\S.{0,${letters - 1}}(?=\s|$)|\S{1,${letters}}`, "gu")) ?? [];
+}
 
 /** @param {string} label */
 export function axisStyle(label) {
@@ -33,7 +49,7 @@ function scaleOf({ label, log, min, max, ticks, categories }) {
       callback,
       autoSkip: categories.length === 0,
       autoSkipPadding: 10,
-      maxRotation: categories.length ? 45 : 0,
+      maxRotation: categories.length ? 90 : 0,
     },
     afterBuildTicks(/** @type {import("chart.js").Scale} */ scale) {
       scale.ticks = ticks.map(({ value }) => ({ value }));
@@ -67,10 +83,19 @@ function barChart(plot) {
     },
     options: {
       indexAxis: "y",
-      layout: { padding: { right: 60, top: plot.y.guides.length > 0 ? 16 : 0 } },
+      layout: { padding: { right: 60, top: GUIDE_ROW * plot.y.guides.length } },
       scales: {
         x: scaleOf(plot.y),
-        y: { ...categories, ticks: { color: () => themeColour("ink"), autoSkip: false } },
+        y: {
+          ...categories,
+          ticks: {
+            color: () => themeColour("ink"),
+            autoSkip: false,
+            callback(_, index) {
+              return wrapped(plot.x.ticks[index].label, this.chart.width);
+            },
+          },
+        },
       },
       plugins: {
         tooltip: {
@@ -93,12 +118,13 @@ function lineChart(plot) {
   return {
     type: "scatter",
     data: {
-      datasets: plot.traces.map(({ colour, joined, dashes, marker, points }) => ({
+      datasets: plot.traces.map(({ colour, joined, dashes, marker, swell, points }, place) => ({
+        order: -place,
         data: points.map(([x, y]) => ({ x, y: y ?? NaN })),
         showLine: joined,
         borderColor: colour,
         backgroundColor: colour,
-        borderWidth: marker ? 2 : 1.5,
+        borderWidth: (marker ? 2 : 1.5) + swell,
         borderDash: dashes,
         borderJoinStyle: "round",
         clip: 8,
@@ -106,12 +132,12 @@ function lineChart(plot) {
         // A curve's point is marked only where no line would show it.
         pointRadius: points.map((_, index) => {
           const alone = (points[index - 1]?.[1] ?? points[index + 1]?.[1] ?? null) === null;
-          return marker || alone ? 3 : 0;
+          return marker || alone ? (points.length === 1 ? 5 : 3) : 0;
         }),
       })),
     },
     options: {
-      layout: { padding: { top: plot.x.guides.length > 0 ? 18 : 0 } },
+      layout: { padding: { top: GUIDE_ROW * plot.x.guides.length } },
       interaction: { mode: "nearest", axis: isCurves ? "x" : "xy", intersect: false },
       scales: { x: scaleOf(plot.x), y: scaleOf(plot.y) },
       plugins: {
@@ -152,17 +178,48 @@ function legendOf(plot, chart) {
   return element("div", { className: "legend" }, keys);
 }
 
+/**
+ * Shows what Chart.js would, whose own tooltip ends at the canvas.
+ * @type {(frame: HTMLElement) => import("chart.js").Plugin}
+ */
+function tooltipIn(frame) {
+  const tooltip = new Tooltip(frame);
+  return {
+    id: "pageTooltip",
+    afterEvent({ canvas, tooltip: model }) {
+      if (!model?.getActiveElements().length) {
+        tooltip.hide();
+        return;
+      }
+      const lines = model.body.flatMap((item) => item.lines).slice(0, TOOLTIP_LINES);
+      const [inner, outer] = [canvas, frame].map((part) => part.getBoundingClientRect());
+      tooltip.show(
+        [element("b", {}, model.title), ...lines.map((line) => element("div", {}, [line]))],
+        inner.left - outer.left + model.caretX,
+        inner.top - outer.top + model.caretY,
+      );
+    },
+  };
+}
+
 /** @type {(plot: PlotData, parent: HTMLElement) => void} */
 export function drawPlot(plot, parent) {
   const canvas = element("canvas", { role: "img", ariaLabel: plot.title });
   const holder = element("div", { className: "plot" }, [canvas]);
+  const categories = plot.x.categories.length;
   if (plot.bars) {
-    holder.style.minHeight = `${70 + plot.x.ticks.length * (8 + 20 * plot.traces.length)}px`;
+    const lines = Math.max(...plot.x.ticks.map(({ label }) => wrapped(label, parent.clientWidth).length));
+    holder.style.minHeight = `${70 + categories * (8 + Math.max(20 * plot.traces.length, 15 * lines))}px`;
+  } else if (categories > 0) {
+    // Their labels may stand upright, and a narrow window scrolls.
+    holder.style.minWidth = `${70 + CATEGORY_WIDTH * categories}px`;
+    holder.style.minHeight = `${categories > 8 ? 440 : 300}px`;
   }
-  parent.append(card(plot, [holder]));
+  const frame = card(plot, [element("div", { className: "plot-scroller" }, [holder])]);
+  parent.append(frame);
   const chart = new Chart(canvas, {
     ...(plot.bars ? barChart(plot) : lineChart(plot)),
-    plugins: [extras(plot)],
+    plugins: [extras(plot), tooltipIn(frame)],
   });
-  holder.before(legendOf(plot, chart));
+  holder.parentElement?.before(legendOf(plot, chart));
 }

@@ -4,6 +4,9 @@ import { show } from "#page/format.js";
 
 /** @typedef {import("chart.js").Chart} Drawn */
 
+/** In pixels. */
+export const GUIDE_ROW = 18;
+
 /** @type {(context: CanvasRenderingContext2D, colour: string, points: number[][]) => void} */
 function strokeThrough(context, colour, points) {
   context.strokeStyle = colour;
@@ -22,28 +25,40 @@ function drawFit({ ctx, scales }, { colour, fitted }) {
   ctx.restore();
 }
 
-/** @type {(chart: Drawn, guides: Labelled[], upright: boolean) => void} */
-function drawGuides({ ctx, chartArea: { left, right, top, bottom }, scales }, guides, upright) {
-  ctx.save();
-  ctx.setLineDash([4, 3]);
-  ctx.fillStyle = themeColour("muted");
-  for (const { value, label } of guides) {
-    const at = (upright ? scales.x : scales.y).getPixelForValue(value);
-    const [start, end] = upright
-      ? [
-          [at, top],
-          [at, bottom],
-        ]
-      : [
-          [left, at],
-          [right, at],
-        ];
-    strokeThrough(ctx, themeColour("muted"), [start, end]);
-    const flipped = upright && at > (left + 2 * right) / 3;
-    ctx.textAlign = flipped ? "right" : "left";
-    ctx.fillText(label, start[0] + (flipped ? -5 : 5), start[1] + (!upright && at < top + 16 ? 9 : -7));
-  }
-  ctx.restore();
+/** @type {(context: CanvasRenderingContext2D, points: number[][]) => void} */
+function drawGuide(context, points) {
+  context.setLineDash([4, 3]);
+  strokeThrough(context, themeColour("muted"), points);
+  context.fillStyle = themeColour("muted");
+}
+
+/**
+ * Each label has a row of its own above the plot.
+ * @type {(chart: Drawn, guides: Labelled[]) => void}
+ */
+function drawUprightGuides({ ctx, chartArea: { top, bottom }, scales, width }, guides) {
+  guides.forEach(({ value, label }, row) => {
+    const [x, y] = [scales.x.getPixelForValue(value), top - row * GUIDE_ROW];
+    drawGuide(ctx, [
+      [x, y],
+      [x, bottom],
+    ]);
+    ctx.fillText(label, Math.max(Math.min(x + 5, width - ctx.measureText(label).width), 0), y - 10, width);
+  });
+}
+
+/** @type {(chart: Drawn, plot: PlotData) => void} */
+function drawLevelGuides({ ctx, chartArea: { left, right, width }, scales }, plot) {
+  plot.guidePlaces.forEach(({ along, below }, index) => {
+    const { value, label } = plot.y.guides[index];
+    const y = scales.y.getPixelForValue(value);
+    drawGuide(ctx, [
+      [left, y],
+      [right, y],
+    ]);
+    const room = Math.max(width - 10 - ctx.measureText(label).width, 0);
+    ctx.fillText(label, left + 5 + along * room, y + (below ? 9 : -7), width - 10);
+  });
 }
 
 /** @type {(chart: Drawn, plot: PlotData, index: number) => void} */
@@ -91,8 +106,8 @@ export function extras(plot) {
         lineWidth: 1,
       });
       visible(chart).forEach((index) => annotate(chart, plot, index));
-      drawGuides(chart, plot.bars ? [] : plot.x.guides, true);
-      drawGuides(chart, plot.y.guides, plot.bars);
+      drawUprightGuides(chart, (plot.bars ? plot.y : plot.x).guides);
+      drawLevelGuides(chart, plot);
       chart.ctx.restore();
     },
   };

@@ -32,6 +32,8 @@ interface TraceData {
   dashes: number[];
   /** None, circle, square, triangle, diamond. */
   marker: number;
+  /** Pixels added to its line and markers. */
+  swell: number;
   points: PointData[];
   fitted: PointData[];
 }
@@ -47,10 +49,20 @@ interface PlotData extends Framed {
   bars: boolean;
   x: AxisData;
   y: AxisData;
+  /** Of the labels of `y.guides`, from 0 on the left to 1 on the right. */
+  guidePlaces: { along: number; below: boolean }[];
   traces: TraceData[];
 }
 
-type Entry = null | string | number | [value: number, bound: number];
+/** An estimate, or text that stands for an amount. */
+interface Amount {
+  value: number;
+  bound?: number;
+  range?: [number, number];
+  text?: string;
+}
+
+type Entry = null | string | number | Amount;
 
 interface ColumnData {
   heading: string;
@@ -58,6 +70,8 @@ interface ColumnData {
   meaning: string;
   digits: number;
   bar: boolean;
+  /** Tells the rows apart. */
+  key: boolean;
 }
 
 interface RowData {
@@ -93,6 +107,11 @@ interface Layers<Values> {
 
 type LayerName = "largest" | "busiest" | "mean" | "error";
 
+interface Cell {
+  rank: number;
+  step: number;
+}
+
 interface HeatMapData {
   kind: "heatMap";
   ranks: number;
@@ -101,6 +120,12 @@ interface HeatMapData {
   boxSteps: number;
   unit: Unit;
   digits: number;
+  /** Of a value's fraction. */
+  bits: number;
+  /** Such as "load" and "busiest rank". */
+  value: string;
+  topRank: string;
+  exactCells: [rank: number, step: number][];
   accuracy: string;
   firstLayer: LayerName;
   /** The first is the busiest rank. */
@@ -114,6 +139,7 @@ interface SectionData {
   paragraphs: string[];
   id: string;
   folded: boolean;
+  linkedFrom: string[];
   blocks: (PlotData | TableData | HeatMapData)[];
 }
 

@@ -110,7 +110,7 @@ Values read_values(const std::filesystem::path& file, const std::optional<std::s
                                        table.names[columns.front()], table.lines.front()));
   }
   if (is_ordered(values.numbers)) {
-    values.notes.emplace_back("the values are sorted, so memory, periodicity and Fano factors mean nothing");
+    values.notes.emplace_back(sorted_note);
   }
   return values;
 }

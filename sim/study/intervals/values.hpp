@@ -3,11 +3,15 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <wavescale/analysis/intervals/power_law.hpp>
 
 namespace wavescale::intervals {
+
+inline constexpr std::string_view sorted_note =
+    "the values are sorted, so memory, periodicity and Fano factors mean nothing";
 
 struct Values {
   std::vector<double> numbers;
