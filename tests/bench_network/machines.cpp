@@ -31,8 +31,6 @@ struct Machine {
   std::string_view why_apart;
   std::string_view timing = "max";
   std::string_view fit_options;
-  /// Of the jobs that were no cubes.
-  std::string_view shapes;
 };
 
 constexpr std::array machines{
@@ -42,7 +40,7 @@ constexpr std::array machines{
             [](Job job) { return job.nodes == 128 || job.nodes == 200 || job.nodes == 254; },
             "the jobs whose short messages were slow for no known reason"},
     Machine{"fugaku", "fugaku", 8, [](Job job) { return !job.is_forced; },
-            "Fujitsu's own multi-link collectives", "max", "", "--shape 64x64 --shape 32x256"},
+            "Fujitsu's own multi-link collectives"},
     // Only what SMPI can model too, since configs run this platform on it.
     Machine{.name = "theta",
             .platform = "dragonfly",
@@ -79,9 +77,8 @@ calibration::Validation score(const test::ScratchDir& folder, const Machine& mac
   const std::filesystem::path result = out / fmt::format("{}-{}", machine.name, part);
   const std::string save =
       part == "large" ? fmt::format("--save '{}/{}.json'", out.string(), machine.platform) : "";
-  test::json_of(folder,
-                fmt::format("wavescale validate {}.json {}-{}.csv {} {} --out '{}' {}", machine.platform,
-                            machine.name, part, job_options(machine), machine.shapes, result.string(), save));
+  test::json_of(folder, fmt::format("wavescale validate {}.json {}-{}.csv {} --out '{}' {}", machine.platform,
+                                    machine.name, part, job_options(machine), result.string(), save));
   const auto validation = fields::read<calibration::Validation>(result / "validation.json");
   const auto& [count, median, p90, within_two, bias] = validation.errors;
   fmt::print("| {}{} | {} | {} | {:.0f}% | {:.0f}% | {:.0f}% | {:+.0f}% |\n", machine.name,
