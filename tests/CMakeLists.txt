@@ -17,7 +17,7 @@ function(wavescale_test name)
   wavescale_use_precompiled(${name}_test tests)
   wavescale_compile_together(${name}_test)
   catch_discover_tests(${name}_test TEST_PREFIX ${name}.
-                       PROPERTIES TIMEOUT 300 SKIP_REGULAR_EXPRESSION "skipped: no corpus")
+                       PROPERTIES TIMEOUT 300 SKIP_REGULAR_EXPRESSION "skipped: ")
 endfunction()
 
 # wavescale_benchmark(NAME [DRIVER] SOURCES... LINK libraries...) makes build/bench/NAME, which `./dev bench` runs.

@@ -26,6 +26,7 @@ class LoadLog {
   /// Computes for `amount` units of time, and what the operating system steals meanwhile, and logs the two.
   /// An amount that is not finite, as of a missed step, is logged and takes no time.
   Comm::Operation work(Comm& comm, int region, int step, double amount, double unit = 1) {
+    amount *= slowdown_of(comm.rank());
     const bool finite = std::isfinite(amount);
     if (finite && os_noise_.duration > 0) {
       amount += os_noise_.stolen(amount * unit, comm.rank(), region, step) / unit;
@@ -44,6 +45,7 @@ class LoadLog {
     if (piece == 0) {
       return work(comm, region, step, seconds);
     }
+    seconds *= slowdown_of(comm.rank());
     if (os_noise_.duration > 0) {
       seconds += os_noise_.stolen(seconds, comm.rank(), region, step, piece);
     }
@@ -77,6 +79,12 @@ class LoadLog {
     useful_s_[static_cast<std::size_t>(rank) - ranks_.begin] += seconds;
   }
 
+  double slowdown_of(int rank) const {
+    return slowdowns.empty() ? 1 : slowdowns[static_cast<std::size_t>(rank)];
+  }
+
+  /// How many times longer each rank's work takes, where hosts differ. It is borrowed.
+  std::span<const double> slowdowns;
   /// Told how far rank 0 has come.
   std::function<void(int step)> on_step;
   /// Runs between steps, after every so many.

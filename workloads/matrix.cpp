@@ -38,7 +38,8 @@ class MatrixWorkload final : public Workload {
   TrafficEstimate traffic() const override {
     return {.messages_per_step = 2,
             .allreduces_per_step = times_per_step(allreduce_every_),
-            .message_bytes = static_cast<double>(halo_bytes_)};
+            .message_bytes = static_cast<double>(halo_bytes_),
+            .neighbours = 2};
   }
 
   std::vector<std::string> notes() const override {

@@ -96,7 +96,8 @@ class Synthetic final : public Workload {
                                  messages_of(CollectiveKind::broadcast, broadcast_bytes_),
             .allreduces_per_step = times_per_step(allreduce_every_),
             .message_bytes = static_cast<double>(std::max(
-                {halo_bytes_, alltoall_bytes_, allgather_bytes_, broadcast_bytes_, allreduce_bytes_}))};
+                {halo_bytes_, alltoall_bytes_, allgather_bytes_, broadcast_bytes_, allreduce_bytes_})),
+            .alltoall_peers = messages_of(CollectiveKind::alltoall, alltoall_bytes_)};
   }
 
   Task<> run(Comm& comm, LoadLog& log) override {

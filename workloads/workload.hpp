@@ -45,6 +45,13 @@ struct TrafficEstimate {
   double message_bytes = 0;
   /// What the workload keeps beside its coroutines.
   double state_bytes = 0;
+  /// Where that is far more than a halo's, and the collectives that are selected do not say so.
+  double peers_at_once = 0;
+  /// That a halo exchange talks to at once.
+  double neighbours = 6;
+  /// In each of a step's all-to-alls, summed; and in all other messages, beyond the neighbours.
+  double alltoall_peers = 0;
+  double other_peers = 0;
 };
 
 /// Its name in release 0.1.

@@ -1,11 +1,13 @@
 #include <algorithm>
 #include <random>
+#include <set>
 
 #include <sys/utsname.h>
 
 #include <wavescale/base/blocked_signals.hpp>
 #include <wavescale/base/error.hpp>
 #include <wavescale/base/staged_folder.hpp>
+#include <wavescale/base/switchover.hpp>
 
 namespace wavescale {
 namespace {
@@ -37,6 +39,13 @@ std::vector<fs::path> everything_in(const fs::path& folder) {
   return names;
 }
 
+/// It stays for as long as links lead into it.
+void remove_staged(const fs::path& staged, const fs::path& out) try {
+  settle_links(staged, out);
+  fs::remove_all(staged);
+} catch (const fs::filesystem_error&) {  // NOLINT(bugprone-empty-catch): the next command here tries again.
+}
+
 }  // namespace
 
 StagedFolder::StagedFolder(fs::path out) : out_(std::move(out)) {
@@ -56,9 +65,8 @@ StagedFolder::StagedFolder(fs::path out) : out_(std::move(out)) {
 }
 
 StagedFolder::~StagedFolder() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
-  if (made_out_) {
+  remove_staged(path_, out_);
+  if (std::error_code ignored; made_out_) {
     fs::remove(out_, ignored);  // if nothing came of it
   }
 }
@@ -72,19 +80,38 @@ void StagedFolder::publish(std::string_view last, const std::vector<fs::path>& s
                   fs::is_directory(out_ / name) ? "folder" : "file");
     }
   }
-  const BlockedSignals until_all_are_moved{SIGINT, SIGTERM};
-  if (!last.empty()) {
-    fs::remove(out_ / last);
-  }
-  for (const fs::path& name : stale) {
-    std::error_code holds_other_files;
-    fs::remove(out_ / name, holds_other_files);
-  }
+  const BlockedSignals until_all_are_moved{SIGINT, SIGTERM, SIGHUP};
+  std::vector<fs::path> files;
   for (const fs::path& name : names) {
     if (fs::is_directory(path_ / name)) {
       fs::create_directory(out_ / name);
     } else {
-      fs::rename(path_ / name, out_ / name);
+      files.push_back(name);
+    }
+  }
+  std::set<fs::path> gone;
+  std::ranges::copy_if(stale, std::inserter(gone, gone.end()), [&](const fs::path& name) {
+    std::error_code impossible_name;
+    return fs::is_regular_file(out_ / name, impossible_name) && !fs::exists(path_ / name);
+  });
+  files.insert(files.begin(), gone.begin(), gone.end());
+  const bool replaces = !last.empty() && fs::exists(out_ / last);
+  if (!replaces || !switch_over(path_, out_, files)) {
+    if (replaces) {
+      fs::remove(out_ / last);
+    }
+    for (const fs::path& name : files) {
+      if (gone.contains(name)) {
+        fs::remove(out_ / name);
+      } else {
+        fs::rename(path_ / name, out_ / name);
+      }
+    }
+  }
+  for (const fs::path& name : stale) {
+    if (std::error_code holds_other_files;
+        fs::is_directory(out_ / name, holds_other_files) && !fs::exists(path_ / name)) {
+      fs::remove(out_ / name, holds_other_files);
     }
   }
 } catch (const fs::filesystem_error& error) {
@@ -110,7 +137,7 @@ void remove_leftovers(const fs::path& out) {
   if (fs::is_directory(out, ignored)) {
     for (const fs::path& staging : entries_of(out, staging_prefix())) {
       if (FileLock(staging / ".", LOCK_EX | LOCK_NB).held()) {
-        fs::remove_all(staging, ignored);
+        remove_staged(staging, out);
       }
     }
     return;

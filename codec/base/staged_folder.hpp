@@ -5,7 +5,8 @@
 //     write_text(staged / "tuning.json", findings);
 //     staged.publish("tuning.json");
 //
-// That file comes last and an older one goes first, so where there is one, the files beside it belong to it.
+// That file comes last, so where there is one, the files beside it belong to it. An older result is replaced
+// in one step.
 #pragma once
 
 #include <filesystem>

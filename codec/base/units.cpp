@@ -92,7 +92,12 @@ double parse_quantity(std::string_view text, Dimension dimension) {
   double number = 0;
   const char* const end = std::to_address(text.end());
   const auto [stop, problem] = std::from_chars(std::to_address(text.begin()), end, number);
-  const std::string_view unit = trim({stop, end});
+  std::string_view unit = trim({stop, end});
+  // Typeset text has a no-break space, a thin one, or one that is both.
+  for (const std::string_view space : {"\u00A0", "\u2007", "\u2009", "\u202F"}) {
+    unit = trim(unit.substr(unit.starts_with(space) ? space.size() : 0));
+    unit = trim(unit.substr(0, unit.size() - (unit.ends_with(space) ? space.size() : 0)));
+  }
   const auto factor = unit.empty() ? 1.0 : unit_factor(unit, dimension);
   if (problem != std::errc() || !factor || !std::isfinite(number * *factor)) {
     throw InputError(R"("{}" is not {})", text, spellings.at(static_cast<std::size_t>(dimension)).example);

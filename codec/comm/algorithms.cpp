@@ -4,6 +4,7 @@
 
 #include <wavescale/base/text.hpp>
 #include <wavescale/comm/algorithms/parts.hpp>
+#include <wavescale/comm/whole_collectives.hpp>
 
 namespace wavescale {
 
@@ -103,6 +104,11 @@ Collectives::Collectives() {
 }
 
 Task<> Collectives::run(CollectiveKind kind, Group group, std::uint64_t bytes) {
+  if ((kind == CollectiveKind::alltoall || kind == CollectiveKind::allgather) && is_default(kind)) {
+    if (auto* const whole = dynamic_cast<WholeCollectives*>(&group.comm())) {
+      return whole->run_whole(kind, group, bytes);
+    }
+  }
   AlgorithmLog::note(group, kind, selected(kind).name);
   return selected(kind).run(CollectiveCall::sized(kind, group, bytes));
 }

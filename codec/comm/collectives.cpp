@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <wavescale/comm/algorithms/parts.hpp>
 #include <wavescale/comm/collectives.hpp>
 #include <wavescale/comm/library.hpp>
 
@@ -48,12 +49,14 @@ Task<> gather(Group group, std::uint64_t bytes) {
     return bytes * static_cast<std::uint64_t>(tree.subtree(member));
   };
   for (int child = 0; child < tree.children(); ++child) {
-    co_await group.comm().recv(group.rank_at(tree.child(child)), collective_tag,
-                               Incoming::sized(bytes_under(tree.child(child))));
+    Incoming rest = Incoming::sized(bytes_under(tree.child(child)));
+    for (bool more = true; more; more = rest.size > 0) {
+      co_await algorithms::recv(group, tree.child(child), algorithms::next_message(rest));
+    }
   }
-  if (!tree.is_root()) {
-    co_await group.comm().send(group.rank_at(tree.parent()), collective_tag,
-                               Outgoing::sized(bytes_under(tree.index)));
+  Incoming rest = Incoming::sized(bytes_under(tree.index));
+  for (bool more = !tree.is_root(); more; more = rest.size > 0) {
+    co_await algorithms::send(group, tree.parent(), algorithms::next_message(rest));
   }
 }
 

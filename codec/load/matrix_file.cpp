@@ -1,3 +1,6 @@
+#include <ranges>
+#include <utility>
+
 #include <fmt/compile.h>
 
 #include <wavescale/base/error.hpp>
@@ -22,17 +25,31 @@ bool writes_csv(const std::filesystem::path& path) {
   return extension_of(path) == ".csv";
 }
 
-void append_csv(StagedFile& file, MatrixView rows) {
+/// Loads such as 0, 1, 2 would be taken for the numbers of ranks or steps.
+bool needs_header(std::string_view first_rows, std::size_t steps) try {
+  return parse_csv(first_rows).steps() != steps;
+} catch (const InputError&) {
+  return true;
+}
+
+void append_csv(StagedFile& file, MatrixView rows, bool begins_file) {
   fmt::memory_buffer text;
   for (std::size_t rank = 0; rank < rows.ranks(); ++rank) {
     for (const double value : rows.row(rank)) {
       fmt::format_to(fmt::appender(text), FMT_COMPILE("{},"), value);
     }
     text[text.size() - 1] = '\n';
-    if (text.size() >= text_bytes_per_write || rank + 1 == rows.ranks()) {
-      file.append(std::string_view(text.data(), text.size()));
-      text.clear();
+    if (text.size() < text_bytes_per_write && rank + 1 < rows.ranks()) {
+      continue;
     }
+    const std::string_view lines(text.data(), text.size());
+    if (std::exchange(begins_file, false) && needs_header(lines, rows.steps())) {
+      // As a comment, which NumPy passes over.
+      file.append(
+          fmt::format("# step{}\n", fmt::join(std::views::iota(std::size_t{0}, rows.steps()), ",step")));
+    }
+    file.append(lines);
+    text.clear();
   }
 }
 
@@ -69,7 +86,7 @@ MatrixWriter::MatrixWriter(const std::filesystem::path& path, std::size_t ranks,
 void MatrixWriter::append(MatrixView rows) {
   cells_left_ -= rows.size();
   if (csv_) {
-    append_csv(file_, rows);
+    append_csv(file_, rows, !std::exchange(has_rows_, has_rows_ || rows.size() > 0));
   } else if (rows.stride() == rows.steps() && rows.size() > 0) {
     file_.append(std::as_bytes(std::span(&rows(0, 0), rows.size())));
   } else {

@@ -29,6 +29,7 @@ class MatrixWriter {
   bool csv_;
   StagedFile file_;
   std::size_t cells_left_;
+  bool has_rows_ = false;
 };
 
 void write_matrix(const std::filesystem::path& path, MatrixView matrix);

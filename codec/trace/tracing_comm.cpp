@@ -109,6 +109,29 @@ Comm::Operation TracingComm::write(const std::filesystem::path& file, std::uint6
   return traced({.call = Call::unrecorded}, {}, [=, this] { return inner_.write(file, offset, content); });
 }
 
+Task<> TracingComm::run_whole(CollectiveKind kind, Group group, std::uint64_t bytes) {
+  const Side block{.count = static_cast<std::int64_t>(bytes)};
+  Event event{.call = kind == CollectiveKind::alltoall ? Call::alltoall : Call::allgather,
+              .send = block,
+              .recv = block};
+  std::vector<int> members(static_cast<std::size_t>(group.size()));
+  std::ranges::generate(members, [&, index = 0]() mutable { return group.rank_at(index++); });
+  Group untraced(inner_);
+  if (group.size() < size() || !std::ranges::is_sorted(members)) {
+    const auto [entry, is_new] = communicators_.try_emplace(members);
+    if (is_new) {
+      entry->second = recorder_->add_communicator(members, 0);
+    }
+    event.communicator = entry->second;
+    untraced = Group(inner_, entry->first, group.index());
+  }
+  members = std::vector<int>();
+  const double began_at = clock();
+  Collectives defaults;
+  co_await defaults.run(kind, untraced, bytes);
+  record(event, {}, began_at);
+}
+
 Comm::Operation TracingComm::offload(Collective collective, std::uint64_t bytes) {
   constexpr std::array calls{Call::barrier, Call::bcast, Call::allreduce};
   return traced({.call = calls.at(static_cast<std::size_t>(collective)),

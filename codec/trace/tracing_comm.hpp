@@ -1,18 +1,21 @@
 // Traces any rank code: it runs on this in place of its Comm, and takes the same time.
 //
-// Barriers, broadcasts and allreduces over all ranks without content are recorded as collectives. All others
-// are recorded as the messages that they are made of.
+// Collectives without content are recorded whole if their algorithm is the default: all-to-alls and
+// allgathers in any group, and barriers, broadcasts and allreduces over all ranks. All others are recorded as
+// the messages that they are made of, so that a replay runs the same algorithm.
 #pragma once
 
 #include <list>
+#include <map>
 #include <unordered_map>
 #include <vector>
 
+#include <wavescale/comm/whole_collectives.hpp>
 #include <wavescale/trace/recorder.hpp>
 
 namespace wavescale::trace {
 
-class TracingComm final : public Comm {
+class TracingComm final : public Comm, public WholeCollectives {
  public:
   TracingComm(Comm& inner, Recorder& recorder) : Comm(inner.rank()), inner_(inner), recorder_(&recorder) {}
 
@@ -36,6 +39,7 @@ class TracingComm final : public Comm {
   /// So that it learns of them whole.
   bool offloads(Collective /*collective*/) const override { return true; }
   Operation offload(Collective collective, std::uint64_t bytes) override;
+  Task<> run_whole(CollectiveKind kind, Group group, std::uint64_t bytes) override;
   Operation align() override { return inner_.align(); }
   SimulatedMpi simulated_mpi() const override { return inner_.simulated_mpi(); }
   int node_of(int rank) const override { return inner_.node_of(rank); }
@@ -53,6 +57,8 @@ class TracingComm final : public Comm {
   /// The call under way, and the one before if that is still handing over to it.
   std::list<Task<>> calls_;
   std::unordered_map<const Request*, std::vector<RequestId>> started_;
+  /// By their members.
+  std::map<std::vector<int>, int> communicators_;
   /// When the last event ended.
   double ended_at_ = inner_.clock();
 };

@@ -1,3 +1,6 @@
+#include <numeric>
+#include <ranges>
+
 #include <nlohmann/json.hpp>
 
 #include <wavescale/base/memory.hpp>
@@ -52,6 +55,11 @@ Exit list(const PlatformArguments& arguments) {
 
 /// The real machine, all of a fixed one, or else a modest one.
 std::int64_t usual_ranks(const platform::Platform& platform) {
+  if (!platform.hosts.empty()) {
+    const auto usable = std::views::take(platform.hosts, platform.node_limit.value_or(INT32_MAX)) |
+                        std::views::transform(&platform::Host::ranks);
+    return std::accumulate(usable.begin(), usable.end(), std::int64_t{0});
+  }
   const int fixed_or_smallest = platform.topology(1)->nodes();
   const int nodes = fixed_or_smallest == platform.topology(1 << 20)->nodes()
                         ? fixed_or_smallest
@@ -76,8 +84,9 @@ void print_machine(const platform::Machine& machine, const platform::GraphFigure
   fmt::print("{}{}{}\n\n", platform.name, platform.description.empty() ? "" : ": ", platform.description);
   fmt::print("  shape          {}, for {} ranks\n", machine.topology().shape(),
              format_count(static_cast<std::uint64_t>(machine.ranks())));
-  fmt::print("  nodes          {}, each with {} ranks of {}\n",
-             format_count(static_cast<std::uint64_t>(machine.topology().nodes())), platform.node.ranks,
+  fmt::print("  nodes          {}, {} {} ranks of {}\n",
+             format_count(static_cast<std::uint64_t>(machine.topology().nodes())),
+             platform.hosts.empty() ? "each with" : "which differ, with up to", platform.node.ranks,
              format_quantity(platform.node.core_speed, Dimension::speed));
   if (figures) {
     print_figures(*figures);

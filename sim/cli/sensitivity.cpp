@@ -13,6 +13,7 @@
 #include <wavescale/study/sweep/slurm.hpp>
 #include <wavescale/workloads/config/config_file.hpp>
 #include <wavescale/workloads/config/overrides.hpp>
+#include <wavescale/workloads/goal/schedule.hpp>
 
 namespace wavescale::cli {
 namespace {
@@ -45,7 +46,7 @@ sensitivity::Stage stage_named(const std::optional<std::string>& word) {
 sensitivity::Request request_of(const SensitivityArguments& arguments) {
   check_range("--points", arguments.points, 3, 12);
   const fs::path file = find_config(arguments.config);
-  Json config = lower_case(file.extension().string()) == ".wst"
+  Json config = lower_case(file.extension().string()) == ".wst" || goal::is_schedule(file)
                     ? Json{{"workload", {{"kind", "replay"}, {"file", file.filename().string()}}}}
                     : load_config(file);
   for (const std::string& change : arguments.changes) {
@@ -116,15 +117,15 @@ Command sensitivity_command() {
       .name = "sensitivity",
       .summary = "Raise each network parameter alone, and find which ones a program cares about",
       .example = "wavescale sensitivity stencil-cluster --out out/stencil --set ranks=64 --parameters L,G",
-      .options =
-          arguments->options({.config = "A run, as JSON, the name of an example, or a .wst trace",
-                              .files = "sensitivity.json, the sweep and report.html",
-                              .change = "platform=cluster"},
-                             {{"--parameters", &arguments->parameters,
-                               "Some of L,o_s,o_r,g_s,g_r,G,O,S, or their names; by default all"},
-                              {"--of", &arguments->of, "application, the default, or compression"},
-                              {"--points", &arguments->points, "Of each curve, from 3 to 12; 8 by default"},
-                              arguments->jobs.option()}),
+      .options = arguments->options(
+          {.config = "A run, as JSON, the name of an example, a .wst trace, or a GOAL schedule",
+           .files = "sensitivity.json, the sweep and report.html",
+           .change = "platform=cluster"},
+          {{"--parameters", &arguments->parameters,
+            "Some of L,o_s,o_r,g_s,g_r,G,O,S, or their names; by default all"},
+           {"--of", &arguments->of, "application, the default, or compression"},
+           {"--points", &arguments->points, "Of each curve, from 3 to 12; 8 by default"},
+           arguments->jobs.option()}),
       .run = [arguments] { return study(*arguments); }};
 }
 

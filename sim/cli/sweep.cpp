@@ -66,6 +66,11 @@ void write_slurm_script(const SweepArguments& arguments, const SweepFolder& fold
   fmt::print("{}", arguments.json ? to_text({{"script", script.string()}, {"shards", shards}})
                                   : fmt::format("Wrote an array of {} jobs. Submit it with:\n  sbatch {}\n",
                                                 shards, shell_word(script.string())));
+  if (constexpr std::size_t usual_limit = 1001; shards > usual_limit) {
+    print_notes(
+        {{fmt::format("Slurm's MaxArraySize is {} unless a site raises it; `scontrol show config` has yours",
+                      usual_limit)}});
+  }
 }
 
 void print_outcome(const Table& table, std::size_t ran, const SweepArguments& arguments) {

@@ -8,6 +8,7 @@
 #include <wavescale/cli/commands.hpp>
 #include <wavescale/cli/printing.hpp>
 #include <wavescale/cli/trace_info.hpp>
+#include <wavescale/load/exact_file.hpp>
 #include <wavescale/load/matrix_file.hpp>
 #include <wavescale/load/measure.hpp>
 
@@ -38,7 +39,11 @@ std::vector<Comparison> compare(const Archive& archive, const VerifyArguments& a
   std::vector<Comparison> comparisons;
   for (std::size_t region = regions.begin; region < regions.end; ++region) {
     const std::string& name = archive.regions()[region].name;
-    const Matrix exact = read_matrix(folder ? original / (name + ".npy") : original);
+    std::error_code impossible_name;
+    const bool has_plain_name = is_regular_file(original / (name + ".npy"), impossible_name) &&
+                                !exists(original / exact_file_name(name));
+    const Matrix exact =
+        read_matrix(folder ? original / (has_plain_name ? name + ".npy" : exact_file_name(name)) : original);
     const ErrorFigures errors = measure_error(archive, region, exact, arguments.thread_count());
     comparisons.push_back({name, errors, errors.meets(archive.settings().bound)});
   }

@@ -8,8 +8,8 @@ wavescale_module(engine
 pkg_check_modules(simgrid REQUIRED IMPORTED_TARGET GLOBAL simgrid)
 find_path(SMPI_INCLUDE_DIR smpi.h PATH_SUFFIXES smpi HINTS ${simgrid_INCLUDEDIR} REQUIRED)
 wavescale_library(smpi
-  smpi/export.cpp smpi/launch.cpp smpi/smpi.cpp smpi/smpi_comm.cpp smpi/xml_topology.cpp smpi/zone.cpp
-  ${PROJECT_SOURCE_DIR}/codec/comm/mpi_comm.cpp PUBLIC wavescale::engine PkgConfig::simgrid)
+  smpi/export.cpp smpi/launch.cpp smpi/smpi.cpp smpi/smpi_comm.cpp smpi/xml_file.cpp smpi/xml_topology.cpp smpi/zone.cpp
+  ${PROJECT_SOURCE_DIR}/codec/comm/mpi_comm.cpp PUBLIC wavescale::engine wavescale::host PkgConfig::simgrid)
 target_include_directories(wavescale_smpi SYSTEM PUBLIC ${SMPI_INCLUDE_DIR})
 
 wavescale_compile_together(wavescale_smpi)

@@ -22,13 +22,14 @@ namespace {
 
 constexpr int bad_input_status = 2;
 
-/// SIGTERM alone stops a child, which can put that off while it publishes a result. SIGINT is left to the
-/// parent, since SimGrid answers it by listing every rank.
+/// SIGTERM alone stops a child, which can put that off while it publishes a result. SIGHUP and SIGINT are
+/// left to the parent, since SimGrid answers the latter by listing every rank.
 void become_child() {
   std::signal(SIGTERM, SIG_DFL);
   sigset_t blocked;
   sigemptyset(&blocked);
   sigaddset(&blocked, SIGINT);
+  sigaddset(&blocked, SIGHUP);
   sigprocmask(SIG_SETMASK, &blocked, nullptr);
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   restart_wall_clock();
@@ -53,14 +54,6 @@ pid_t start_child(const std::function<int()>& job) {
 void stop_child(pid_t child) {
   kill(child, SIGTERM);
   waitpid(child, nullptr, 0);
-}
-
-int file_in_memory() {
-  const int descriptor = memfd_create("answer", MFD_CLOEXEC);
-  if (descriptor < 0) {
-    throw Error("cannot start a process: {}", std::strerror(errno));
-  }
-  return descriptor;
 }
 
 int write_answer(const std::string& path, const std::function<std::string()>& job) {
@@ -125,21 +118,32 @@ int run_in_child(const std::function<int()>& job) {
   return end.status;
 }
 
+MemoryFile::MemoryFile() : descriptor_(memfd_create("wavescale", MFD_CLOEXEC)) {
+  if (descriptor_ < 0) {
+    throw Error("cannot make a file in memory: {}", std::strerror(errno));
+  }
+}
+
+MemoryFile::~MemoryFile() {
+  close(descriptor_);
+}
+
+std::string MemoryFile::path() const {
+  return fmt::format("/proc/self/fd/{}", descriptor_);
+}
+
 ChildJob::ChildJob(const std::function<std::string()>& job)
-    : shared_(file_in_memory()),
-      path_(fmt::format("/proc/self/fd/{}", shared_)),
-      child_(start_child([&] { return write_answer(path_, job); })) {}
+    : child_(start_child([&] { return write_answer(answer_.path(), job); })) {}
 
 ChildJob::~ChildJob() {
   if (child_ > 0) {
     stop_child(child_);
   }
-  close(shared_);
 }
 
 std::string ChildJob::answer(const ChildEnd& end) {
   child_ = 0;
-  std::string text = read_text(path_);
+  std::string text = read_text(answer_.path());
   if (end.signal != 0 || (text.empty() && end.status != EXIT_SUCCESS)) {
     throw Error("{}", end.cause());
   }

@@ -1,5 +1,5 @@
 // Child processes, which die with this one. They keep SimGrid's aborts, its one platform and the kernel's
-// kills to themselves. Whatever waits for one throws Interrupted on SIGINT or SIGTERM.
+// kills to themselves. Whatever waits for one throws Interrupted on SIGINT, SIGTERM or SIGHUP.
 #pragma once
 
 #include <functional>
@@ -28,6 +28,20 @@ ChildEnd wait_for_child(pid_t child = any_child);
 /// Waits for the job, which must not throw, and returns its exit status. Throws Error if a signal ended it.
 int run_in_child(const std::function<int()>& job);
 
+/// A file without a name, which children share.
+class MemoryFile {
+ public:
+  MemoryFile();
+  MemoryFile(const MemoryFile&) = delete;
+  MemoryFile& operator=(const MemoryFile&) = delete;
+  ~MemoryFile();
+
+  std::string path() const;
+
+ private:
+  int descriptor_;
+};
+
 /// A job at work in a child, which is stopped if its answer is never taken.
 class ChildJob {
  public:
@@ -42,8 +56,7 @@ class ChildJob {
   std::string answer(const ChildEnd& end);
 
  private:
-  int shared_;
-  std::string path_;
+  MemoryFile answer_;
   pid_t child_;
 };
 

@@ -1,4 +1,4 @@
-// SIGINT and SIGTERM, as requests to stop that a command may first tidy up after.
+// SIGINT, SIGTERM and SIGHUP, as requests to stop that a command may first tidy up after.
 #pragma once
 
 #include <wavescale/base/blocked_signals.hpp>
@@ -22,9 +22,9 @@ class HeldInterrupts {
     }
   }
 
-  BlockedSignals interrupts_{SIGINT, SIGTERM};
+  BlockedSignals interrupts_{SIGINT, SIGTERM, SIGHUP};
   /// SIGCHLD waits too, so that none is lost between a look at the children and the sleep.
-  BlockedSignals with_children_{SIGINT, SIGTERM, SIGCHLD};
+  BlockedSignals with_children_{SIGINT, SIGTERM, SIGHUP, SIGCHLD};
 };
 
 }  // namespace wavescale::host

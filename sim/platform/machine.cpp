@@ -4,7 +4,41 @@
 
 namespace wavescale::platform {
 
+namespace {
+
+std::vector<int> slots_of_hosts(const Platform& platform) {
+  std::vector<int> slots(
+      std::min(platform.hosts.size(), static_cast<std::size_t>(platform.node_limit.value_or(INT32_MAX))));
+  for (std::size_t host = 0; host < slots.size(); ++host) {
+    slots[host] = platform.hosts[host].ranks;
+  }
+  return slots;
+}
+
+}  // namespace
+
 Machine::Machine(Platform platform, int ranks, const Placement& placement) : platform_(std::move(platform)) {
+  if (platform_.hosts.empty()) {
+    place_on_nodes(ranks, placement);
+  } else {
+    node_of_ = place_on_hosts(placement, slots_of_hosts(platform_), ranks);
+  }
+  // A SimGrid file has routes only between some of its hosts.
+  if (!topology_ || !topology_->has_graph()) {
+    topology_ = platform_.topology(std::ranges::max(node_of_) + 1);
+  }
+}
+
+std::vector<double> Machine::slowdowns() const {
+  std::vector<double> factors(platform_.hosts.empty() ? 0 : node_of_.size());
+  for (std::size_t rank = 0; rank < factors.size(); ++rank) {
+    factors[rank] =
+        platform_.node.core_speed / platform_.hosts[static_cast<std::size_t>(node_of_[rank])].core_speed;
+  }
+  return factors;
+}
+
+void Machine::place_on_nodes(int ranks, const Placement& placement) {
   const int ranks_per_node = platform_.node.ranks;
   const int nodes =
       placement.nodes.empty() ? (ranks - 1) / ranks_per_node + 1 : std::ranges::max(placement.nodes) + 1;

@@ -25,6 +25,10 @@ class Machine {
   int ranks() const { return static_cast<int>(node_of_.size()); }
   int node_of(int rank) const { return node_of_[static_cast<std::size_t>(rank)]; }
 
+  /// How many times longer each rank's work takes than on the platform's quickest host. Empty where all are
+  /// alike.
+  std::vector<double> slowdowns() const;
+
   SimulatedMpi simulated_mpi(AlgorithmLog& log) const {
     const Node& node = platform_.node;
     return {platform_.mpi.library,   1 / node.copy_bandwidth,       1 / node.reduce_bandwidth,
@@ -36,6 +40,7 @@ class Machine {
   double offload_time(Collective collective, std::uint64_t bytes) const;
 
  private:
+  void place_on_nodes(int ranks, const Placement& placement);
   const std::optional<CollectiveNetwork>& network_for(Collective collective) const;
 
   Platform platform_;

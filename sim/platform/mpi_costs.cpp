@@ -67,8 +67,8 @@ Change read_change(const Options& adjust, const ParameterName& names) {
   }
   const Options options = adjust.object(names.name);
   const bool is_size = names.parameter == Parameter::eager_limit;
-  return {options.number("times",
-                         names.parameter == Parameter::byte_gap ? speed_factor_limits : factor_limits, 1),
+  const double times = options.number("times", factor_limits, 1);
+  return {names.parameter == Parameter::byte_gap ? std::max(times, speed_factor_limits.min) : times,
           options.quantity("add", is_size ? Dimension::size : Dimension::time,
                            is_size ? size_limits : latency_limits, 0)};
 }

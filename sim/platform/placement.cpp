@@ -1,3 +1,4 @@
+#include <numeric>
 #include <unordered_map>
 
 #include <wavescale/base/error.hpp>
@@ -34,15 +35,19 @@ std::vector<int> read_node_list(const std::filesystem::path& file) {
   return nodes;
 }
 
-void check_list(const Placement& placement, const Topology& topology, int ranks, int ranks_per_node) {
+void check_list(const Placement& placement, std::span<const int> slots, int ranks) {
   const std::string origin = "placement.file: " + placement.file.string();
   if (std::ssize(placement.nodes) != ranks) {
     throw InputError("{} places {} ranks, and the run has {}", origin, placement.nodes.size(), ranks);
   }
-  std::vector<int> occupants(static_cast<std::size_t>(topology.nodes()));
+  std::vector<int> occupants(slots.size());
   for (const int node : placement.nodes) {
-    if (++occupants[static_cast<std::size_t>(node)] > ranks_per_node) {
-      throw InputError("{} puts more than {} ranks on node {}", origin, ranks_per_node, node);
+    if (node >= std::ssize(slots)) {
+      throw InputError("{} names node {}, and the last is {}", origin, node, slots.size() - 1);
+    }
+    if (const int room = slots[static_cast<std::size_t>(node)];
+        ++occupants[static_cast<std::size_t>(node)] > room) {
+      throw InputError("{} puts more than {} ranks on node {}", origin, room, node);
     }
   }
 }
@@ -117,7 +122,7 @@ Placement read_placement(const Options& options, std::uint64_t seed) {
 std::vector<int> place_ranks(const Placement& placement, const Topology& topology, int ranks,
                              int ranks_per_node) {
   if (placement.kind == Placement::Kind::listed) {
-    check_list(placement, topology, ranks, ranks_per_node);
+    check_list(placement, std::vector(static_cast<std::size_t>(topology.nodes()), ranks_per_node), ranks);
     return placement.nodes;
   }
   if (placement.kind == Placement::Kind::graph) {
@@ -137,6 +142,40 @@ std::vector<int> place_ranks(const Placement& placement, const Topology& topolog
     nodes.push_back(on_curve ? curve[static_cast<std::size_t>(turn)] : turn);
   }
   return nodes;
+}
+
+std::vector<int> place_on_hosts(const Placement& placement, std::span<const int> slots, int ranks) {
+  using Kind = Placement::Kind;
+  if (placement.kind == Kind::listed) {
+    check_list(placement, slots, ranks);
+    return placement.nodes;
+  }
+  // Each slot's place within its host, and the host.
+  std::vector<std::pair<int, int>> all;
+  for (int host = 0; host < std::ssize(slots) && (std::ssize(all) < ranks || placement.kind == Kind::random);
+       ++host) {
+    for (int place = 0; place < slots[static_cast<std::size_t>(host)]; ++place) {
+      all.emplace_back(place, host);
+    }
+  }
+  if (std::ssize(all) < ranks) {
+    throw InputError("ranks: {} do not fit on the platform's {} hosts; use at most {}, or a larger platform",
+                     ranks, slots.size(), all.size());
+  }
+  if (placement.kind == Kind::cyclic) {
+    std::ranges::sort(all);
+  }
+  std::vector<int> slot_of(static_cast<std::size_t>(ranks));
+  std::iota(slot_of.begin(), slot_of.end(), 0);
+  if (placement.kind == Kind::random) {
+    slot_of = shuffled_slots(all.size(), slot_of.size(), 1, Random(placement.seed));
+  } else if (placement.kind == Kind::graph) {
+    throw InputError(
+        "placement: graph needs hosts that are alike; node.ranks and node.core_speed make them so");
+  }
+  std::ranges::transform(slot_of, slot_of.begin(),
+                         [&](int slot) { return all[static_cast<std::size_t>(slot)].second; });
+  return slot_of;
 }
 
 }  // namespace wavescale::platform

@@ -42,4 +42,7 @@ Placement read_placement(const Options& options, std::uint64_t seed);
 std::vector<int> place_ranks(const Placement& placement, const Topology& topology, int ranks,
                              int ranks_per_node);
 
+/// The same for hosts that have room for so many ranks each. Throws InputError if the ranks do not fit.
+std::vector<int> place_on_hosts(const Placement& placement, std::span<const int> slots, int ranks);
+
 }  // namespace wavescale::platform

@@ -79,17 +79,6 @@ Json expand(const Json& given, const std::filesystem::path& folder, const std::f
   return expand(parse_config(read_text(folder / file), file.string()), folder, file.parent_path(), depth + 1);
 }
 
-/// SimGrid aborts on a missing route, and `path_cost` throws. All pairs of a large machine would take too
-/// long.
-void check_routes(const Topology& topology, int nodes) {
-  for (int from = 0; from < std::min(nodes, 1 + (1 << 16) / nodes); ++from) {
-    for (int to = 0; to < nodes; ++to) {
-      topology.path_cost(from, to);
-      topology.path_cost(to, from);
-    }
-  }
-}
-
 void read_codec_costs(const Options& options, Node& node) {
   for (const char* coder : {"fast", "default", "best", "ezw"}) {
     if (options.has(coder)) {
@@ -120,9 +109,30 @@ void read_node_limits(const Options& options, Node& node) {
   }
 }
 
-Node read_node(const Options& options, Node node, bool from_xml) {
-  node.ranks = options.count("ranks", {1, 65536}, node.ranks);
-  node.core_speed = options.quantity("core_speed", Dimension::speed, {.min = 1}, node.core_speed);
+/// A key that is given holds for all hosts. One in which they differ stays out of the resolved platform,
+/// which would otherwise read back with all alike.
+template <typename Value, typename Read>
+Value read_for_hosts(std::vector<Host>& hosts, Value Host::* member, bool is_given, const Read& read) {
+  const auto [least, most] = std::ranges::minmax(hosts.empty() ? std::vector<Host>(1) : hosts, {}, member);
+  if (!is_given && least.*member != most.*member) {
+    return most.*member;
+  }
+  const Value value = read(most.*member);
+  for (Host& host : hosts) {
+    host.*member = value;
+  }
+  return value;
+}
+
+Node read_node(const Options& options, Node node, std::vector<Host>& hosts, bool from_xml) {
+  node.ranks = read_for_hosts(hosts, &Host::ranks, options.has("ranks"),
+                              [&](int usual) { return options.count("ranks", {1, 65536}, usual); });
+  node.core_speed = read_for_hosts(hosts, &Host::core_speed, options.has("core_speed"), [&](double usual) {
+    return options.quantity("core_speed", Dimension::speed, {.min = 1}, usual);
+  });
+  if (std::ranges::adjacent_find(hosts, std::not_equal_to()) == hosts.end()) {
+    hosts.clear();
+  }
   node.codec_slowdown = options.number("codec_slowdown", {0, 1e6}, node.codec_slowdown);
   if (options.has("codec_costs")) {
     read_codec_costs(options.object("codec_costs"), node);
@@ -194,23 +204,14 @@ Platform read_platform(const Json& given, const std::filesystem::path& folder, c
     platform.topology = read(topology);
   } else if (read_xml) {
     const XmlPlatform xml = read_xml(topology.file("file"));
-    platform.topology = [xml](int nodes) {
-      check_routes(*xml.topology, std::min(nodes, xml.topology->nodes()));
-      return xml.topology;
-    };
-    platform.node = xml.node;
-    if (const Options node = options.object("node");
-        !xml.hosts_alike && !(node.has("ranks") && node.has("core_speed"))) {
-      topology.refuse(
-          "file",
-          R"(its hosts differ in speed or cores, and wavescale's nodes are all alike; say what to use, )"
-          R"(as in {"base": "FILE.xml", "node": {"ranks": 1, "core_speed": "1GF"}})");
-    }
+    platform.topology = xml.topology;
+    platform.hosts = xml.hosts;
+    platform.node.memory = xml.loopback;
   } else {
     topology.refuse("kind", "this program cannot read SimGrid's XML");
   }
 
-  platform.node = read_node(options.object("node"), platform.node, from_xml);
+  platform.node = read_node(options.object("node"), platform.node, platform.hosts, from_xml);
   platform.adaptive = options.has("adaptive") && options.flag("adaptive", false);
   platform.mpi = read_mpi_costs(options);
   platform.collective_network = read_collective_network(options, "collective_network", true);

@@ -50,6 +50,14 @@ struct Node {
   bool has_interfaces() const { return interface_bandwidth < unlimited || interface_gap > 0; }
 };
 
+/// One of nodes that differ.
+struct Host {
+  int ranks = 1;
+  double core_speed = 1e9;
+
+  bool operator==(const Host&) const = default;
+};
+
 /// A network that combines or spreads one value over all nodes, as a tree.
 struct CollectiveNetwork {
   /// The software's time, once for the whole operation.
@@ -89,6 +97,8 @@ struct Platform {
   /// A run may not be larger than this.
   std::optional<int> node_limit;
   Node node;
+  /// Empty where all nodes are alike. Otherwise `node` has the most ranks and the highest speed of any.
+  std::vector<Host> hosts;
   TopologyBuilder topology;
   /// Whether runs route adaptively unless they say otherwise.
   bool adaptive = false;
@@ -106,10 +116,11 @@ std::string describe_accuracy(const Platform& platform);
 
 /// What a SimGrid XML file says. Only the programs that link SimGrid can read one.
 struct XmlPlatform {
-  std::shared_ptr<const Topology> topology;
-  /// Its first host.
-  Node node;
-  bool hosts_alike = true;
+  /// Throws InputError unless there are routes between so many of its first hosts.
+  TopologyBuilder topology;
+  std::vector<Host> hosts;
+  /// Within the first host.
+  LinkCost loopback;
 };
 using XmlReader = std::function<XmlPlatform(const std::filesystem::path&)>;
 

@@ -1,4 +1,4 @@
-wavescale_module(run conclusion.cpp expectations.cpp experiment.cpp plan.cpp request.cpp result.cpp result_files.cpp
+wavescale_module(run conclusion.cpp expectations.cpp footprint.cpp experiment.cpp plan.cpp request.cpp result.cpp result_files.cpp
   PUBLIC wavescale::analysis wavescale::host wavescale::parallel wavescale::workloads)
 wavescale_optimise_lightly(wavescale_run EXCEPT experiment.cpp)
 set_property(SOURCE result.cpp PROPERTY COMPILE_DEFINITIONS WAVESCALE_VERSION="${PROJECT_VERSION}"

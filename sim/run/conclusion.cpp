@@ -115,6 +115,12 @@ std::vector<std::string> notes_on(const Setup& setup) {
         "a SimGrid file gives only hosts and links; MPI's overheads and the storage are those in "
         "machine.platform");
   }
+  if (!request.slowdowns.empty()) {
+    notes.push_back(
+        fmt::format("the hosts differ: the workload's times are those of the quickest, and take a rank "
+                    "{:.3g} to {:.3g} times as long",
+                    std::ranges::min(request.slowdowns), std::ranges::max(request.slowdowns)));
+  }
   return notes;
 }
 
@@ -171,7 +177,7 @@ Efficiency measure_efficiency(const Request& request, double real_s) {
   ideal.node.memory = platform::LinkCost();
   ideal.mpi = {.eager_limit = request.platform.mpi.eager_limit, .library = request.platform.mpi.library};
   const platform::Machine machine(std::move(ideal), workload.ranks());
-  LoadLog log = workload.new_log(request.os_noise);
+  LoadLog log = request.new_log();
   const double ideal_s =
       std::ranges::max(engine::LogGpEngine(machine, engine::NetworkOptions{.contention = false})
                            .run([&](Comm& comm) { return workload.run(comm, log); })

@@ -42,6 +42,7 @@ Experiment::Experiment(const Request& request, Interval hosted, const std::files
       progress_(&progress),
       times_{.flushes = std::vector<FlushTimes>(static_cast<std::size_t>(request.flushes())),
              .flushed_while_running = request.flushes() > 1} {
+  log_.slowdowns = request.slowdowns;
   log_.on_step = [this](int step) {
     progress_->show(log_.flush ? "flushing" : "running", static_cast<double>(step) / workload_->steps());
   };

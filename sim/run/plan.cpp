@@ -1,7 +1,7 @@
 #include <wavescale/base/memory.hpp>
 #include <wavescale/base/units.hpp>
-#include <wavescale/comm/library.hpp>
 #include <wavescale/engine/smpi/settings.hpp>
+#include <wavescale/run/footprint.hpp>
 #include <wavescale/run/plan.hpp>
 
 namespace wavescale::run {
@@ -14,17 +14,9 @@ constexpr double quick_smpi_messages = 100'000;  // making a link counts as one
 constexpr double quick_smpi_passes = 5e6;        // messages times ranks
 constexpr double most_eager_passes = 5e9;
 
-// Bytes, fitted to the peaks that docs/benchmarks.md lists.
-constexpr double program_bytes = 40e6;
-constexpr double loggp_rank_bytes = 2100;
-constexpr double idle_rank_bytes = 250;  // of a replay on loggp
-constexpr double loggp_link_bytes = 48;
-constexpr double loggp_pending_bytes = 130;  // for a message and its receive
-constexpr double recorder_bytes = 16e3;
-constexpr double traced_message_bytes = 4;  // its calls' times, held twice while they merge
-constexpr double smpi_rank_bytes = 22e3;
-constexpr double smpi_link_bytes = 1200;
-constexpr double smpi_peer_bytes = 400;  // SMPI counts the messages between each pair of ranks
+// Bytes of a replay's rank.
+constexpr double idle_rank_bytes = 250;
+constexpr double replaying_smpi_rank_bytes = 22e3;
 
 void check_engine(const EngineRequest& request, EngineKind engine) {
   if (engine == EngineKind::smpi && !request.network.contention) {
@@ -36,13 +28,6 @@ void check_engine(const EngineRequest& request, EngineKind engine) {
   if (engine != EngineKind::smpi && request.eager_sends == false) {
     throw InputError("eager_sends: this is for the engine smpi; elsewhere set platform.mpi.eager_limit");
   }
-}
-
-const CollectiveAlgorithm& algorithm_of(const Request& request, const CollectiveShape& shape) {
-  const Collectives& collectives = request.workload->collectives();
-  const Library library = request.platform.mpi.library;
-  return collectives.is_default(shape.kind) && library != Library::none ? choice_of(library, shape)
-                                                                        : collectives.selected(shape.kind);
 }
 
 double messages_of(const Request& request) {
@@ -60,47 +45,15 @@ double messages_of(const Request& request) {
                                  : per_step * workload.steps() + regions);
 }
 
-/// A platform of fixed size may have far more than its ranks need.
-double links_of(const Request& request) {
-  return request.platform.topology((request.workload->ranks() - 1) / request.platform.node.ranks + 1)
-      ->link_ids();
-}
-
-double memory_of(const Request& request, const Plan& plan) {
-  const Workload& workload = *request.workload;
-  const TrafficEstimate traffic = workload.traffic();
-  const double ranks = workload.ranks();
-  const double links = links_of(request);
-  const double loads =
-      sizeof(double) * ranks * workload.steps() * static_cast<double>(workload.regions().size());
-  const double traced = request.trace ? recorder_bytes + traced_message_bytes * plan.messages / ranks : 0;
-  // The codec's ranks gather a copy of the loads, and the paper's scheme transforms a third.
-  const double data =
-      loads * (request.codec.scheme == Scheme::ezw ? 3 : 2) + ranks * (traffic.state_bytes + traced);
-  const auto block_bytes = static_cast<std::uint64_t>(traffic.message_bytes);
-  const double flood = algorithm_of(request, {CollectiveKind::alltoall, workload.ranks(), block_bytes}).floods
-                           ? traffic.messages_per_step
-                           : 0;
-  if (plan.engine == EngineKind::loggp) {
-    return program_bytes + data + ranks * (loggp_rank_bytes + flood * loggp_pending_bytes) +
-           (plan.network.contention ? links * loggp_link_bytes : 0);
-  }
-  if (plan.engine == EngineKind::smpi) {
-    const double eager_bytes =
-        std::min(traffic.message_bytes, static_cast<double>(request.platform.mpi.eager_limit));
-    const double buffered = plan.network.eager_sends
-                                ? eager_bytes * std::max(flood, std::min(traffic.messages_per_step, 10.0))
-                                : 0;
-    return program_bytes + data + links * smpi_link_bytes +
-           ranks * (smpi_rank_bytes + buffered + smpi_peer_bytes * traffic.messages_per_step);
-  }
-  return program_bytes + data;
-}
-
 /// "auto" passes SMPI over where that cannot express the platform.
 Plan choose_for(const Request& request, double messages, std::optional<EngineKind> launched_under) {
+  const Workload& workload = *request.workload;
+  const double ranks = workload.ranks();
+  const JobSize size{messages, ranks * workload.steps() * static_cast<double>(workload.regions().size()),
+                     ranks * std::max({1.0, flood_of(request), workload.traffic().peers_at_once}),
+                     links_of(request)};
   const auto choose = [&](const EngineRequest& wanted) {
-    return choose_engine(wanted, request.workload->ranks(), messages, links_of(request), launched_under);
+    return choose_engine(wanted, workload.ranks(), size, launched_under);
   };
   const Plan plan = choose(request.engine);
   const auto beyond = engine::beyond_smpi(request.platform, plan.network.eager_sends);
@@ -115,14 +68,16 @@ Plan choose_for(const Request& request, double messages, std::optional<EngineKin
 
 }  // namespace
 
-Plan choose_engine(const EngineRequest& request, int ranks, double messages, double links,
+Plan choose_engine(const EngineRequest& request, int ranks, const JobSize& size,
                    std::optional<EngineKind> launched_under) {
   if (request.engine == EngineKind::mpi && !launched_under) {
     throw InputError("engine: real MPI is started with `mpirun -n {} wavescale-mpi CONFIG --out DIR`", ranks);
   }
   const bool smpi_can =
       request.network.contention && request.network.routing == engine::Routing::deterministic;
-  const bool smpi_is_quick = messages + links <= quick_smpi_messages && messages * ranks <= quick_smpi_passes;
+  const auto [messages, computations, in_flight, links] = size;
+  const bool smpi_is_quick =
+      messages + computations / 4 + links <= quick_smpi_messages && messages * in_flight <= quick_smpi_passes;
   const EngineKind automatic =
       smpi_can && (smpi_is_quick || request.eager_sends == false) ? EngineKind::smpi : EngineKind::loggp;
   const EngineKind engine = launched_under.value_or(request.engine.value_or(automatic));
@@ -144,7 +99,8 @@ Plan plan_replay(const Request& request) {
   const TrafficEstimate traffic = request.workload->traffic();
   Plan plan = request.loggops ? Plan() : choose_for(request, traffic.messages_per_step * ranks, {});
   plan.memory_bytes =
-      ranks * (traffic.state_bytes + (plan.engine == EngineKind::smpi ? smpi_rank_bytes : idle_rank_bytes));
+      ranks *
+      (traffic.state_bytes + (plan.engine == EngineKind::smpi ? replaying_smpi_rank_bytes : idle_rank_bytes));
   require_memory(plan.memory_bytes,
                  fmt::format("replaying {} ranks on {}", format_count(static_cast<std::uint64_t>(ranks)),
                              name_of(plan.engine)));

@@ -25,9 +25,17 @@ struct Plan {
   double memory_bytes = 0;
 };
 
+struct JobSize {
+  double messages = 0;
+  double computations = 0;
+  /// Messages at once.
+  double in_flight = 0;
+  double links = 0;
+};
+
 /// For a job of this size. `launched_under` is the engine of the launcher that started this program, if one
 /// did. Throws InputError for what the engine cannot do.
-Plan choose_engine(const EngineRequest& request, int ranks, double messages, double links,
+Plan choose_engine(const EngineRequest& request, int ranks, const JobSize& size,
                    std::optional<EngineKind> launched_under = {});
 
 /// Settles what the config leaves to "auto", and throws as `choose_engine` does.

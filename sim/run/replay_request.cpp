@@ -52,7 +52,7 @@ Request read_with(const Json& config, const std::filesystem::path& file,
   options.check_all_read();
   request.workload = make(settings);
   request.workload->use(collectives);
-  weigh_placement(request);
+  place(request);
   request.resolved = document_of(options.resolved());
   return request;
 }
@@ -61,7 +61,7 @@ Request read_with(const Json& config, const std::filesystem::path& file,
 
 Request read_replay_request(const Json& config, const std::filesystem::path& file) {
   return read_with(config, file, [&](const replay::Settings& settings) {
-    if (!trace_formats::is_goal(file)) {
+    if (!goal::is_schedule(file)) {
       return replay::as_workload(trace_formats::read_any_trace(file), 1, settings);
     }
     if (config.contains("workload") || config.contains("collectives") || config.contains("os_noise")) {
@@ -69,7 +69,9 @@ Request read_replay_request(const Json& config, const std::filesystem::path& fil
           "a GOAL schedule is replayed as it stands: it has no collectives, flops or datatypes, and its "
           "times are not scaled");
     }
-    return goal::as_workload(goal::parse(read_text(file), file.string()));
+    goal::Schedule schedule = goal::parse(read_text(file), file.string());
+    schedule.sorts_as_loggopsim = config.contains("loggp");
+    return goal::as_workload(std::move(schedule));
   });
 }
 

@@ -61,28 +61,6 @@ void refuse_other_commands(const Json& config) {
   }
 }
 
-}  // namespace
-
-EngineRequest read_engine_request(const Options& options, const platform::Platform& platform) {
-  EngineRequest request;
-  const std::vector<std::string> routings(engine::routing_names.begin(), engine::routing_names.end());
-  const std::vector<std::string> engines{"auto", "smpi", "loggp", "mpi"};
-  if (const std::size_t choice = options.choice("engine", engines, "auto"); choice > 0) {
-    request.engine = static_cast<EngineKind>(choice - 1);
-  }
-  request.network.contention = options.flag("contention", true);
-  const bool adapts = platform.adaptive && request.network.contention && request.engine != EngineKind::smpi;
-  request.network.routing = static_cast<engine::Routing>(
-      options.choice("routing", routings, adapts ? "adaptive" : "deterministic"));
-  if (options.has("eager_sends")) {
-    request.eager_sends = options.flag("eager_sends", true);
-  }
-  if (request.network.routing == engine::Routing::adaptive && !request.network.contention) {
-    options.refuse("routing", "without contention there is nothing to adapt to");
-  }
-  return request;
-}
-
 void weigh_placement(Request& request) {
   // An empty message costs something too.
   constexpr double header_bytes = 64;
@@ -110,12 +88,44 @@ void weigh_placement(Request& request) {
   }
 }
 
+}  // namespace
+
+EngineRequest read_engine_request(const Options& options, const platform::Platform& platform) {
+  EngineRequest request;
+  const std::vector<std::string> routings(engine::routing_names.begin(), engine::routing_names.end());
+  const std::vector<std::string> engines{"auto", "smpi", "loggp", "mpi"};
+  if (const std::size_t choice = options.choice("engine", engines, "auto"); choice > 0) {
+    request.engine = static_cast<EngineKind>(choice - 1);
+  }
+  request.network.contention = options.flag("contention", true);
+  const bool adapts = platform.adaptive && request.network.contention && request.engine != EngineKind::smpi;
+  request.network.routing = static_cast<engine::Routing>(
+      options.choice("routing", routings, adapts ? "adaptive" : "deterministic"));
+  if (options.has("eager_sends")) {
+    request.eager_sends = options.flag("eager_sends", true);
+  }
+  if (request.network.routing == engine::Routing::adaptive && !request.network.contention) {
+    options.refuse("routing", "without contention there is nothing to adapt to");
+  }
+  return request;
+}
+
+void place(Request& request) {
+  weigh_placement(request);
+  if (!request.platform.hosts.empty()) {
+    request.slowdowns =
+        platform::Machine(request.platform, request.workload->ranks(), request.placement).slowdowns();
+  }
+}
+
 Request read_request(const Json& config, const std::filesystem::path& folder, const Context& context) {
   const Options options(config, "", folder);
   refuse_other_commands(config);
   Request run;
   options.count("version", {1, config_version}, config_version);
-  run.platform = platform::read_platform(options.raw("platform", "bgl"), folder, context.read_xml);
+  const Json& platform = options.raw("platform", "bgl");
+  run.platform = context.known_platform ? context.known_platform(platform)
+                                        : platform::read_platform(platform, folder, context.read_xml);
   run.engine = read_engine_request(options, run.platform);
   const Scale scale{.ranks = optional_count(options, "ranks", {1, platform::max_ranks}),
                     .steps = optional_count(options, "steps", {1, max_steps}),
@@ -144,8 +154,14 @@ Request read_request(const Json& config, const std::filesystem::path& folder, co
   if (run.workload->as_replay() != nullptr && run.flushes() > 1) {
     options.refuse("flush_every", "a trace has no point between steps at which all ranks could flush");
   }
-  weigh_placement(run);
-  check_figures_exist(options.object("expect"), blank_result(run));
+  if (run.workload->as_schedule() != nullptr &&
+      (run.os_noise.duration > 0 || run.trace || !config.value("collectives", Json()).empty())) {
+    options.refuse("workload", "a GOAL schedule runs as it stands, without os_noise, collectives or a trace");
+  }
+  place(run);
+  if (!options.object("expect").keys().empty()) {
+    check_figures_exist(options.object("expect"), blank_result(run));
+  }
   run.expectations = read_expectations(options.object("expect"));
   options.check_all_read();
 

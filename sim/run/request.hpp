@@ -51,6 +51,8 @@ struct Request {
   EngineRequest engine;
   std::unique_ptr<Workload> workload;
   OsNoise os_noise;
+  /// As `Machine::slowdowns`.
+  std::vector<double> slowdowns;
   /// With every default filled in.
   Document resolved;
 
@@ -65,6 +67,12 @@ struct Request {
   bool efficiencies = false;
   std::vector<Expectation> expectations;
 
+  /// An empty log for all ranks.
+  LoadLog new_log() const {
+    LoadLog log = workload->new_log(os_noise);
+    log.slowdowns = slowdowns;
+    return log;
+  }
   std::string workload_kind() const { return text_at(*resolved, "/workload/kind"); }
   int steps_per_flush() const {
     return flush_every > 0 ? std::min(flush_every, workload->steps()) : workload->steps();
@@ -78,12 +86,15 @@ struct Context {
   platform::XmlReader read_xml;
   /// Under `mpirun` or `smpirun`, how many processes there are.
   std::optional<int> launched_ranks;
+  /// Stands in for `read_platform`, for a reader of many configs.
+  std::function<platform::Platform(const Json&)> known_platform;
 };
 
 /// Throws InputError, with the JSON path. File names are relative to `folder`.
 Request read_request(const Json& config, const std::filesystem::path& folder, const Context& context);
 
-/// Gives the placement `graph` the workload's messages. Throws InputError if they are not known beforehand.
-void weigh_placement(Request& request);
+/// Gives the placement `graph` the workload's messages, and the ranks the speeds of their hosts. Throws
+/// InputError if those messages are not known beforehand.
+void place(Request& request);
 
 }  // namespace wavescale::run

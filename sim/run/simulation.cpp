@@ -57,7 +57,7 @@ engine::Simulated Simulation::run(const engine::RankProgram& program) try {
 ReplayResult Simulation::replay() {
   constexpr int most_listed_ranks = 4096;
   Workload& workload = *request_->workload;
-  LoadLog log = workload.new_log(request_->os_noise);
+  LoadLog log = request_->new_log();
   const engine::Simulated simulated = run([&](Comm& comm) { return workload.run(comm, log); });
   const std::vector<double>& finish_s = simulated.finish_s;
   const auto last = std::ranges::max_element(finish_s);

@@ -1,4 +1,3 @@
-#include <wavescale/base/files.hpp>
 #include <wavescale/base/text.hpp>
 #include <wavescale/trace_formats/otf2/convert.hpp>
 #include <wavescale/trace_formats/source.hpp>
@@ -8,12 +7,6 @@ namespace wavescale::trace_formats {
 
 bool is_otf2(const std::filesystem::path& file) {
   return lower_case(file.extension().string()) == ".otf2";
-}
-
-bool is_goal(const std::filesystem::path& file) {
-  return lower_case(file.extension().string()) == ".goal" ||
-         (!std::filesystem::is_directory(file) &&
-          lower_case(read_start(file, 1024)).find("num_ranks ") != std::string::npos);
 }
 
 trace::Trace read_any_trace(const std::filesystem::path& file,

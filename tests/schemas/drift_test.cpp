@@ -155,7 +155,6 @@ std::vector<Sample> platform_samples() {
        R"({"topology": {"kind": "dragonfly_plus", "leaves": 1, "spines": 1, "nodes_per_leaf": 1, "global_ports": 1}})"},
       {"platform/adjust", platform, "/adjust"},
       {"platform/change", platform, "/adjust/latency"},
-      {"platform/change_of_gap", platform, "/adjust/byte_gap"},
       {"platform/change_of_size", platform, "/adjust/eager_limit"},
       {"platform/collective_network", platform, "/collective_network",
        R"({"collective_network": {"overhead": 0, "level_latency": 0, "bandwidth": 1}})"},

@@ -1,6 +1,8 @@
 #include <chrono>
+#include <ranges>
 
 #include <catch2/catch.hpp>
+#include <fmt/format.h>
 
 #include <wavescale/base/files.hpp>
 #include <wavescale/base/text.hpp>
@@ -179,6 +181,26 @@ TEST_CASE("a case is run again when a file that it reads has changed") {
   folder.write("b.csv", "1,2\n3,5\n");
   CHECK(test::json_of(folder, "wavescale sweep s.json --out out")["ran"] == 1);
   CHECK(cases_in(folder, "out")[1]["regions.compute.total"] == 11);
+}
+
+TEST_CASE("a case is run again when its archive is gone or cut, or its model is another") {
+  const test::ScratchDir folder;
+  folder.write("s.json", small_sweep);
+  CHECK(test::json_of(folder, "wavescale sweep s.json --out out")["ran"] == 6);
+  test::shell(
+      folder,
+      R"(set -- out/cases/*; rm $1/load.wsl; truncate -s 9 $2/load.wsl; sed -i 's/"version": 2/"version": 1/' $3/result.json)");
+  CHECK(test::json_of(folder, "wavescale sweep s.json --out out")["ran"] == 3);
+}
+
+TEST_CASE("a job array past Slurm's usual limit gets a note") {
+  const test::ScratchDir folder;
+  folder.write(
+      "s.json",
+      fmt::format(R"({{"base": {{"ranks": 4, "workload": {{"kind": "cg"}}}}, "vary": {{"seed": [{}]}}}})",
+                  fmt::join(std::views::iota(0, 1100), ",")));
+  CHECK_THAT(test::shell(folder, "wavescale sweep s.json --out out --slurm 1050").err,
+             Contains("MaxArraySize"));
 }
 
 TEST_CASE("shards, a launcher and a job array give the table of one sweep") {

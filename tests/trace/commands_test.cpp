@@ -76,7 +76,7 @@ TEST_CASE("bad traces and options end with status 2 and their cause") {
   const auto [command, cause] = GENERATE(
       table<std::string, std::string>({{"info cut.wst", "cut short"},
                                        {"replay cut.wst --platform bgl", "cut short"},
-                                       {"trace pack r0.txt x.wst", "is not a file"},
+                                       {"trace pack r0.txt x.wst", "give their index"},
                                        {"trace pack index.txt index.txt", "index.txt"},
                                        {"trace export t.wst x --format gaol", "goal"},
                                        {"trace export t.wst x --format chrome --ranks 1:9", "--ranks"},
@@ -151,8 +151,12 @@ TEST_CASE("a deadlock ends with status 1 on either engine, and in a run", "[hard
 
 TEST_CASE("a traced workload takes its time unchanged, and its replay takes the same") {
   const ScratchDir folder;
-  const auto [engine, platform, kind] = GENERATE(table<std::string, std::string, std::string>(
-      {{"loggp", "bgl", "amr"}, {"loggp", "cluster", "wavefront"}, {"smpi", "cluster", "synthetic"}}));
+  const auto [engine, platform, kind] =
+      GENERATE(table<std::string, std::string, std::string>({{"loggp", "bgl", "amr"},
+                                                             {"loggp", "cluster", "wavefront"},
+                                                             {"loggp", "bgl", "fft"},
+                                                             {"loggp", "summit", "fft"},
+                                                             {"smpi", "cluster", "synthetic"}}));
   CAPTURE(engine, platform, kind);
   const std::string config = fmt::format(
       R"({{"ranks": 24, "steps": 6, "engine": "{}", "platform": "{}", "workload": {{"kind": "{}"}}}})",
@@ -164,6 +168,19 @@ TEST_CASE("a traced workload takes its time unchanged, and its replay takes the 
   const nlohmann::json replayed = json_of(
       folder, fmt::format("wavescale replay out/trace.wst --platform {} --engine {}", platform, engine));
   CHECK(number(replayed["makespan_s"]) == Approx(untraced).epsilon(1e-3));
+}
+
+TEST_CASE("an all-to-all in a group is traced as one call, unless its algorithm is named") {
+  const ScratchDir folder;
+  const bool named = GENERATE(false, true);
+  const double seconds = number(result_of(
+      folder,
+      R"({"ranks": 24, "steps": 2, "engine": "loggp", "trace": true, "workload": {"kind": "fft", "columns": 4}})",
+      named ? "--set collectives.alltoall=bruck" : "")["simulated"]["app_s"]);
+  CHECK(json_of(folder, "wavescale info out/trace.wst")["calls"].contains("alltoall") == !named);
+  CHECK(
+      number(json_of(folder, "wavescale replay out/trace.wst --platform bgl --engine loggp")["makespan_s"]) ==
+      Approx(seconds).epsilon(1e-6));
 }
 
 TEST_CASE("real MPI replays a trace, and merges a trace of that") {

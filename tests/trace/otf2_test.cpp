@@ -14,9 +14,20 @@ using namespace wavescale::test;
 
 namespace {
 
-enum Region : std::uint8_t { init, irecv, isend, waitall, allreduce, gatherv, put, rank_query, solver };
+enum Region : std::uint8_t {
+  init,
+  irecv,
+  isend,
+  waitall,
+  allreduce,
+  gatherv,
+  put,
+  rank_query,
+  solver,
+  mrecv
+};
 constexpr std::array region_names{"MPI_Init",    "MPI_Irecv", "MPI_Isend",     "MPI_Waitall", "MPI_Allreduce",
-                                  "MPI_Gatherv", "MPI_Put",   "MPI_Comm_rank", "solver"};
+                                  "MPI_Gatherv", "MPI_Put",   "MPI_Comm_rank", "solver",      "MPI_Mrecv"};
 
 constexpr OTF2_CommRef everyone = 0;
 constexpr OTF2_CommRef reversed = 1;
@@ -29,7 +40,10 @@ void write_events(OTF2_EvtWriter* out, std::uint32_t rank) {
     note();
     OTF2_EvtWriter_Leave(out, nullptr, time + 10, region);
   };
-  call(init, [] {});
+  call(init, [&] {
+    OTF2_EvtWriter_MpiCollectiveEnd(out, nullptr, time, OTF2_COLLECTIVE_OP_CREATE_HANDLE, everyone,
+                                    OTF2_UNDEFINED_UINT32, 0, 0);
+  });
   call(irecv, [&] { OTF2_EvtWriter_MpiIrecvRequest(out, nullptr, time, 7); });
   call(solver, [] {});
   call(rank_query, [] {});
@@ -47,6 +61,7 @@ void write_events(OTF2_EvtWriter* out, std::uint32_t rank) {
                                     std::uint64_t{21} * rank);
   });
   call(put, [] {});
+  call(mrecv, [] {});
 }
 
 void write_definitions(OTF2_GlobalDefWriter* out) {
@@ -102,9 +117,10 @@ TEST_CASE("OTF2 gives its calls, communicators, sizes and times") {
             timed(waiting({1, 0}, Call::waitall)),
             timed({.call = Call::allreduce, .send = {.count = 24}}),
             timed({.call = Call::gatherv, .root = 1, .send = {.count = 11}, .recv = {.counts = {10, 11}}}),
+            timed({.call = Call::unrecorded}),
             timed({.call = Call::unrecorded})});
   CHECK(view_of(trace, 1, 1).world_rank(1) == 0);
-  CHECK(trace.unrecorded.at("MPI_Put") == 2);
+  CHECK(trace.unrecorded == std::map<std::string, std::uint64_t>{{"MPI_Mrecv", 2}, {"MPI_Put", 2}});
 
   std::filesystem::remove(folder / "run/11.evt");
   CHECK_THROWS_AS(trace_formats::read_any_trace(folder / "run.otf2"), InputError);

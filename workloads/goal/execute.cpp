@@ -22,9 +22,17 @@ class Agenda {
   }
 
   /// Of those that become ready together, LogGOPSim starts sends, then receives, then computations.
-  std::vector<std::uint32_t> take_ready() {
-    std::ranges::sort(ready_, {},
-                      [&](std::uint32_t index) { return std::pair((*operations_)[index].kind, index); });
+  std::vector<std::uint32_t> take_ready(bool as_loggopsim) {
+    const auto kind_of = [&](std::uint32_t index) { return (*operations_)[index].kind; };
+    if (!as_loggopsim) {
+      std::ranges::sort(ready_, {}, [&](std::uint32_t index) { return std::pair(kind_of(index), index); });
+    } else {
+      std::ranges::sort(ready_);
+      // NOLINTNEXTLINE(modernize-use-ranges): this very sort, whose order among more than 16 equals changes
+      // its times.
+      std::sort(ready_.begin(), ready_.end(),
+                [&](std::uint32_t one, std::uint32_t other) { return kind_of(one) < kind_of(other); });
+    }
     return std::exchange(ready_, {});
   }
 
@@ -75,27 +83,27 @@ class Agenda {
 };
 
 /// GOAL matches by rank and tag alone, whatever size a receive states.
-Action action_of(const Operation& operation, std::uint64_t longest_message) {
+Action action_of(const Operation& operation, std::uint64_t longest_message, double slowdown) {
   return {operation.kind, operation.peer, operation.tag,
           operation.kind == Action::Kind::recv ? longest_message : operation.amount,
-          static_cast<double>(operation.amount) * 1e-9};
+          static_cast<double>(operation.amount) * 1e-9 * slowdown};
 }
 
 }  // namespace
 
-Task<> execute(Comm& comm, const Schedule& schedule) {
+Task<> execute(Comm& comm, const Schedule& schedule, double slowdown) {
   const std::vector<Operation>& operations = schedule.ranks[static_cast<std::size_t>(comm.rank())];
   Agenda agenda(operations);
   while (agenda.has_ready() || !agenda.watched().empty()) {
     if (!agenda.has_ready()) {
       co_await comm.wait_some(agenda.watched());
     }
-    for (const std::uint32_t index : agenda.take_ready()) {
+    for (const std::uint32_t index : agenda.take_ready(schedule.sorts_as_loggopsim)) {
       const Operation& operation = operations[index];
       Request& finished = agenda.request_before(operation.after_end);
       Request& started =
           operation.after_start.empty() ? finished : agenda.request_before(operation.after_start);
-      co_await comm.enqueue(action_of(operation, schedule.longest_message), started, finished);
+      co_await comm.enqueue(action_of(operation, schedule.longest_message, slowdown), started, finished);
     }
     agenda.release_completed();
   }

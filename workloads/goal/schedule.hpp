@@ -26,13 +26,18 @@ struct Schedule {
   std::vector<std::vector<Operation>> ranks;
   std::uint64_t messages = 0;
   std::uint64_t longest_message = 0;
+  /// Otherwise operations of one kind that become ready together start in the order of the file.
+  bool sorts_as_loggopsim = false;
 };
+
+/// By its name, or else by its first word.
+bool is_schedule(const std::filesystem::path& file);
 
 /// Throws InputError, with `origin` and the line.
 Schedule parse(std::string_view text, std::string_view origin);
 
 /// One rank's part. It starts whatever is ready, in the order in which it became so.
-Task<> execute(Comm& comm, const Schedule& schedule);
+Task<> execute(Comm& comm, const Schedule& schedule, double slowdown = 1);
 
 /// With one step, in which it logs only how long each rank computes.
 std::unique_ptr<Workload> as_workload(Schedule schedule);

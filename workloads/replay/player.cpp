@@ -76,8 +76,9 @@ Task<> Player::perform(const trace::Event& event) {
 Task<> Player::start_messages(const trace::Event& event, Transfer& transfer) {
   const trace::CommunicatorView& communicator = transfer.communicator;
   // A recorded wildcard that has no match was never completed.
-  const bool unmatched = replay_.trace().header.origin == trace::Origin::recorded &&
-                         (event.recv.peer == any_source || event.recv.tag == any_tag);
+  const bool unmatched = replay_.trace().header.origin == trace::Origin::recorded
+                             ? event.recv.peer == any_source || event.recv.tag == any_tag
+                             : replay_.null_receives().has(comm_.rank(), event);
   transfer.source =
       trace::receives(event.call) && !unmatched ? communicator.world_rank(event.recv.peer) : no_peer;
   transfer.destination = trace::sends(event.call) ? communicator.world_rank(event.send.peer) : no_peer;
@@ -211,6 +212,17 @@ Task<> Player::finish() {
   if (buffered_.active) {
     co_await comm_.wait(buffered_);
   }
+}
+
+int Player::awaited_receiver() const {
+  const Transfer* const awaited = finished_ || awaited_.empty() ? nullptr : awaited_.back();
+  return awaited && trace::sends(awaited->call) && awaited->call != Call::sendrecv ? awaited->destination
+                                                                                   : no_peer;
+}
+
+bool Player::waits_for_buffering(std::span<const std::unique_ptr<Player>> all) const {
+  const int receiver = awaited_receiver();
+  return receiver != no_peer && !all[static_cast<std::size_t>(receiver)]->finished();
 }
 
 std::string Player::describe(const Transfer& transfer, std::span<const std::unique_ptr<Player>> all) {

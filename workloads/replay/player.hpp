@@ -21,6 +21,8 @@ class Player {
   bool finished() const { return finished_; }
   double useful_s() const { return useful_s_; }
   std::int64_t sends_less_receives() const { return sends_less_receives_; }
+  /// Whether it waits for a send whose receiver waits too.
+  bool waits_for_buffering(std::span<const std::unique_ptr<Player>> all) const;
   std::string describe_wait(std::span<const std::unique_ptr<Player>> all) const;
 
  private:
@@ -42,6 +44,8 @@ class Player {
     bool done() const { return !request.active && (!progress || progress->done()); }
   };
 
+  /// The receiver of the send that it waits for, or `no_peer`.
+  int awaited_receiver() const;
   Comm::Operation work(double seconds);
   const trace::Event& sized_event();
   Task<> perform(const trace::Event& event);

@@ -8,8 +8,10 @@
 #include <wavescale/base/files.hpp>
 #include <wavescale/base/text.hpp>
 #include <wavescale/trace/format.hpp>
+#include <wavescale/trace/recorder.hpp>
 #include <wavescale/trace/text/text.hpp>
 #include <wavescale/workloads/config/library.hpp>
+#include <wavescale/workloads/goal/schedule.hpp>
 #include <wavescale/workloads/replay/player.hpp>
 
 namespace wavescale::replay {
@@ -23,6 +25,24 @@ std::uint64_t calls_of(const trace::Summary& summary, Call wanted) {
     count += call.first == wanted ? traffic.count : 0;
   }
   return count;
+}
+
+/// A text's root gives the block on its own side too, and with MPI_IN_PLACE only there.
+std::uint64_t block_bytes(const trace::Event& event, bool is_root) {
+  const bool has_blocks = event.call == Call::gather || event.call == Call::scatter;
+  return (event.call == Call::scatterv || (has_blocks && is_root && event.recv.count > 0) ? event.recv
+                                                                                          : event.send)
+      .bytes();
+}
+
+std::string list_unrecorded(const trace::Trace& trace) {
+  std::vector<std::string> calls;
+  for (const auto& [name, count] : trace.unrecorded) {
+    if (name != trace::overlapping_calls) {
+      calls.push_back(fmt::format("{} x {}", format_count(count), name));
+    }
+  }
+  return fmt::to_string(fmt::join(calls, ", "));
 }
 
 bool next_collective(trace::Reader& reader) {
@@ -47,7 +67,8 @@ bool check_collectives(const trace::Trace& trace, int rank, int other) {
     const trace::Event& one = ours.event();
     const trace::Event& two = theirs.event();
     if (one.call != two.call || one.root != two.root ||
-        (one.call < Call::gatherv && one.send.bytes() != two.send.bytes())) {
+        (one.call < Call::gatherv &&
+         block_bytes(one, rank == one.root) != block_bytes(two, other == two.root))) {
       throw InputError(
           "the trace cannot be replayed, since this line cannot be interpreted: {}. Its counterpart is {}, "
           "so one of them is on a "
@@ -107,6 +128,15 @@ trace::Trace open_trace(const std::filesystem::path& file) {
                        file.string());
     }
     return open_trace(file / (has_index ? "index.txt" : "trace.wst"));
+  }
+  if (goal::is_schedule(file)) {
+    throw InputError(
+        "{} is a GOAL schedule, which has no order of calls and so is no trace; `replay`, `run` and "
+        "`sensitivity` take it as it is",
+        file.string());
+  }
+  if (lower_case(file.extension().string()) == ".otf2") {
+    throw InputError("{} is OTF2; make a .wst of it first, with `wavescale trace pack`", file.string());
   }
   return trace::is_trace_file(file) || lower_case(file.extension().string()) == ".wst"
              ? trace::read_trace(file)
@@ -177,6 +207,9 @@ void Replay::check_text() {
         "some tags are received both by name and by wildcard; those messages match by their order alone");
   }
   if (summary_.wildcard_sources > 0) {
+    null_receives_ = NullReceives(*trace_);
+  }
+  if (null_receives_.leaves_wildcards()) {
     notes_.emplace_back(
         "the text does not say which source a wildcard matched, so it takes the first message");
   }
@@ -196,13 +229,15 @@ void Replay::note_guesses() {
         "its long allreduces use recursive doubling, which no library takes for them; --library openmpi or "
         "mpich follows one");
   }
-  if (!trace_->unrecorded.empty()) {
-    std::vector<std::string> calls;
-    calls.reserve(trace_->unrecorded.size());
-    for (const auto& [name, count] : trace_->unrecorded) {
-      calls.push_back(fmt::format("{} x {}", format_count(count), name));
-    }
-    notes_.push_back(fmt::format("the trace lacks what could not be recorded: {}", fmt::join(calls, ", ")));
+  if (const std::string calls = list_unrecorded(*trace_); !calls.empty()) {
+    notes_.push_back(fmt::format("the trace lacks what could not be recorded: {}", calls));
+  }
+  if (const auto overlaps = trace_->unrecorded.find(std::string(trace::overlapping_calls));
+      overlaps != trace_->unrecorded.end()) {
+    notes_.push_back(
+        fmt::format("{} calls overlapped in threads; a rank replays them in the order in which they began "
+                    "and ended, and what one thread computed while another waited is left out",
+                    format_count(overlaps->second)));
   }
   if (settings_.fixed_order && has_nonblocking_collectives_) {
     notes_.emplace_back(
@@ -232,22 +267,25 @@ double Replay::messages() const {
   return messages;
 }
 
+bool Replay::floods() const {
+  return std::ranges::any_of(
+      trace::world_collectives(*trace_, trace_->profile_of(0)), [&](const auto& entry) {
+        if (const auto kind = selected_for(entry.first)) {
+          return settings_.collectives->selected(*kind).floods;
+        }
+        // Open MPI starts all messages of an all-to-all at once, for most sizes.
+        return (settings_.library == Library::openmpi && kind_of(entry.first) == CollectiveKind::alltoall) ||
+               settings_.algorithms->choose(entry.first).floods;
+      });
+}
+
 double Replay::rank_bytes() const {
   // For each column of a rank's reader, for the rest of the rank, and for a message and its receive.
   constexpr double column_bytes = 150;
   constexpr double player_bytes = 3000;
   constexpr double pending_bytes = 130;
-  const trace::Profile& profile = trace_->profile_of(0);
-  const auto on_world = trace::world_collectives(*trace_, profile);
-  const bool floods = std::ranges::any_of(on_world, [&](const auto& entry) {
-    // Open MPI starts all messages of an all-to-all at once, for most sizes.
-    const bool may_flood =
-        settings_.library == Library::openmpi && kind_of(entry.first) == CollectiveKind::alltoall;
-    return (may_flood || settings_.algorithms->choose(entry.first).floods) &&
-           selected_for(entry.first) == std::nullopt;
-  });
-  return player_bytes + column_bytes * static_cast<double>(profile.columns.size()) +
-         (floods ? pending_bytes * trace_->ranks() : 0);
+  return player_bytes + column_bytes * static_cast<double>(trace_->profile_of(0).columns.size()) +
+         (floods() ? pending_bytes * trace_->ranks() : 0);
 }
 
 std::optional<CollectiveKind> Replay::selected_for(Call call) const {
@@ -263,7 +301,7 @@ std::optional<CollectiveKind> Replay::selected_for(Call call) const {
 
 Task<> Replay::run_collective(const trace::Event& event, Comm& members,
                               const CollectiveCounts& counts) const {
-  const std::uint64_t bytes = (event.call == Call::scatterv ? event.recv : event.send).bytes();
+  const std::uint64_t bytes = block_bytes(event, members.rank() == 0);
   if (const auto kind = selected_for(event.call)) {
     return settings_.collectives->run(*kind, members, bytes);
   }
@@ -309,8 +347,27 @@ std::string Replay::explain_deadlock() const {
   if (stuck > most_listed) {
     waits += fmt::format("\n  and {} more", format_count(stuck - most_listed));
   }
-  return fmt::format("deadlock: {} of {} ranks cannot go on{}", format_count(stuck),
-                     format_count(players_.size()), waits);
+  return fmt::format("deadlock: {} of {} ranks cannot go on{}{}", format_count(stuck),
+                     format_count(players_.size()), waits, explain_cause());
+}
+
+std::string Replay::explain_cause() const {
+  if (std::ranges::any_of(players_,
+                          [&](const auto& player) { return player->waits_for_buffering(players_); })) {
+    return "\nA send waits for a rank that waits too. If the program ran, its MPI may have buffered that "
+           "message, which is over this platform's mpi.eager_limit";
+  }
+  if (trace_->header.origin == trace::Origin::text) {
+    return calls_of(summary_, Call::sendrecv) == 0
+               ? ""
+               : "\nSimGrid leaves an MPI_Sendrecv with MPI_PROC_NULL out of its text, with the message of "
+                 "its other side; `wavescale record --trace` keeps it";
+  }
+  if (const std::string calls = list_unrecorded(*trace_); !calls.empty()) {
+    return fmt::format("\nIf the program ran, the cause may be what the trace lacks: {}", calls);
+  }
+  return "\nIf the program ran, its trace may be from release 0.1, which loses the order of threads' calls "
+         "and what freed receives matched; record it again";
 }
 
 }  // namespace wavescale::replay

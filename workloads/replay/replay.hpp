@@ -16,6 +16,7 @@
 #include <wavescale/trace/summary.hpp>
 #include <wavescale/workloads/config/options.hpp>
 #include <wavescale/workloads/replay/algorithms.hpp>
+#include <wavescale/workloads/replay/null_receives.hpp>
 #include <wavescale/workloads/replay/tags.hpp>
 #include <wavescale/workloads/workload.hpp>
 
@@ -83,11 +84,14 @@ class Replay {
   /// messages meet no others whatever their tag.
   Task<> run_collective(const trace::Event& event, Comm& members, const CollectiveCounts& counts) const;
   const Tags& tags() const { return tags_; }
+  const NullReceives& null_receives() const { return null_receives_; }
   /// The most that any point-to-point message holds.
   std::uint64_t longest_message() const { return longest_message_; }
   bool has_nonblocking_collectives() const { return has_nonblocking_collectives_; }
   /// A forecast, those of collectives included.
   double messages() const;
+  /// Whether a collective on the world starts all its messages at once.
+  bool floods() const;
   /// A forecast of the memory for each rank, beside the engine's own.
   double rank_bytes() const;
   /// Where the replay differs from the program, or has to guess.
@@ -108,6 +112,8 @@ class Replay {
  private:
   void check_text();
   void note_guesses();
+  /// Why a program that ran may not replay.
+  std::string explain_cause() const;
   /// The kind of collective that the call is, if the settings select an algorithm for it.
   std::optional<CollectiveKind> selected_for(trace::Call call) const;
 
@@ -115,6 +121,7 @@ class Replay {
   Settings settings_;
   trace::Summary summary_;
   Tags tags_;
+  NullReceives null_receives_;
   std::uint64_t longest_message_;
   bool has_nonblocking_collectives_ = false;
   std::vector<std::string> notes_;

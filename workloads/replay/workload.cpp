@@ -2,7 +2,9 @@
 // enough of those, and else evenly through each rank's calls.
 #include <algorithm>
 
+#include <wavescale/base/files.hpp>
 #include <wavescale/comm/group.hpp>
+#include <wavescale/workloads/goal/schedule.hpp>
 #include <wavescale/workloads/kinds.hpp>
 #include <wavescale/workloads/replay/replay.hpp>
 
@@ -60,7 +62,8 @@ class TraceReplay : public Workload {
   TrafficEstimate traffic() const override {
     return {.messages_per_step = replay_.messages() / ranks() / steps(),
             .message_bytes = static_cast<double>(replay_.longest_message()),
-            .state_bytes = replay_.rank_bytes()};
+            .state_bytes = replay_.rank_bytes(),
+            .peers_at_once = replay_.floods() ? ranks() - 1.0 : 0};
   }
 
   std::vector<std::string> notes() const override {
@@ -95,6 +98,14 @@ class TraceReplay : public Workload {
   std::uint64_t collectives_;
 };
 
+std::unique_ptr<Workload> make_schedule(const std::filesystem::path& file, const Scale& scale) {
+  goal::Schedule schedule = goal::parse(read_text(file), file.string());
+  if (scale.steps.value_or(1) != 1 || (scale.ranks && *scale.ranks != std::ssize(schedule.ranks))) {
+    throw InputError("ranks, steps: the GOAL schedule has {} ranks and is one step", schedule.ranks.size());
+  }
+  return goal::as_workload(std::move(schedule));
+}
+
 }  // namespace
 
 std::unique_ptr<Workload> replay::as_workload(trace::Trace trace, int steps, Settings settings) {
@@ -105,6 +116,9 @@ std::unique_ptr<Workload> replay::as_workload(trace::Trace trace, int steps, Set
 
 std::unique_ptr<Workload> make_replay(const Options& options, const Scale& scale) {
   constexpr std::uint64_t fewest_collectives = 16;
+  if (goal::is_schedule(options.file("file"))) {
+    return make_schedule(options.file("file"), scale);
+  }
   replay::Settings settings = replay::read_settings(options, scale.core_speed, scale.library);
   replay::adopt_library(options, options.file("file"), settings);
   trace::Trace trace = replay::open_trace(options.file("file"));

@@ -17,7 +17,8 @@ class ConjugateGradient final : public Workload {
   TrafficEstimate traffic() const override {
     return {.messages_per_step = ghosts_.neighbours(),
             .allreduces_per_step = 2,
-            .message_bytes = ghosts_.face_bytes()};
+            .message_bytes = ghosts_.face_bytes(),
+            .neighbours = ghosts_.neighbours()};
   }
 
   Task<> run(Comm& comm, LoadLog& log) override {

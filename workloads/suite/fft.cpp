@@ -72,7 +72,9 @@ class Fft final : public Workload {
     const CollectiveAlgorithm& alltoall = collectives().selected(CollectiveKind::alltoall);
     return {.messages_per_step = alltoall.messages(rows_) + alltoall.messages(columns_),
             .allreduces_per_step = times_per_step(allreduce_every_),
-            .message_bytes = largest_block()};
+            .message_bytes = largest_block(),
+            .neighbours = 0,
+            .alltoall_peers = alltoall.messages(rows_) + alltoall.messages(columns_)};
   }
 
   std::vector<std::string> notes() const override {

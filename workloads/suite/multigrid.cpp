@@ -2,6 +2,7 @@
 // its cube until one cell is left; from there on, each level lives on an eighth of the ranks of the one
 // before.
 #include <bit>
+#include <cmath>
 
 #include <wavescale/workloads/kinds.hpp>
 #include <wavescale/workloads/suite/cartesian.hpp>
@@ -37,10 +38,13 @@ class Multigrid final : public Workload {
   }
 
   TrafficEstimate traffic() const override {
+    constexpr double frame_bytes = 200;  // of the cycle, on each level
     const auto full_levels = static_cast<double>(std::bit_width(static_cast<unsigned>(cells_)));
     return {.messages_per_step = 6 * (2 * sweeps_ + 1) * (full_levels + 1.0 / 7) + 2,
             .allreduces_per_step = 1,
-            .message_bytes = Ghosts{cells_}.face_bytes()};
+            .message_bytes = Ghosts{cells_}.face_bytes(),
+            .state_bytes = frame_bytes * full_levels,
+            .other_peers = 2 * std::log2(ranks())};
   }
 
   Task<> run(Comm& comm, LoadLog& log) override {

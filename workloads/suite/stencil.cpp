@@ -30,7 +30,8 @@ class Stencil final : public Workload {
   TrafficEstimate traffic() const override {
     return {.messages_per_step = ghosts_.neighbours(),
             .allreduces_per_step = times_per_step(allreduce_every_),
-            .message_bytes = ghosts_.face_bytes()};
+            .message_bytes = ghosts_.face_bytes(),
+            .neighbours = ghosts_.neighbours()};
   }
 
   Task<> run(Comm& comm, LoadLog& log) override {

@@ -25,7 +25,8 @@ class Wavefront final : public Workload {
     const int blocks = (planes_ + block_planes_ - 1) / block_planes_;
     return {.messages_per_step = 2.0 * octants * blocks,
             .allreduces_per_step = 1,
-            .message_bytes = static_cast<double>(face_bytes(block_planes_))};
+            .message_bytes = static_cast<double>(face_bytes(block_planes_)),
+            .neighbours = 2};
   }
 
   Task<> run(Comm& comm, LoadLog& log) override {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include <wavescale/base/bytes.hpp>
 #include <wavescale/comm/algorithms.hpp>
@@ -139,10 +140,20 @@ inline Comm::Operation irecv(const Group& group, int from, Incoming message, Req
   return group.comm().irecv(group.rank_at(from), collective_tag, message, request);
 }
 
+/// Takes the next message off a buffer. The blocks of many members together may need several.
+inline Incoming next_message(Incoming& rest) {
+  const std::uint64_t bytes = std::min(rest.size, max_message_bytes);
+  return slice(std::exchange(rest, slice(rest, bytes, rest.size - bytes)), 0, bytes);
+}
+
 inline Task<> sendrecv(Group group, int to, Incoming sent, int from, Incoming received) {
   Request request;
-  co_await irecv(group, from, received, request);
-  co_await isend(group, to, outgoing(sent), request);
+  for (bool more = true; more; more = received.size > 0) {
+    co_await irecv(group, from, next_message(received), request);
+  }
+  for (bool more = true; more; more = sent.size > 0) {
+    co_await isend(group, to, outgoing(next_message(sent)), request);
+  }
   co_await group.comm().wait(request);
 }
 
@@ -155,13 +166,16 @@ template <typename Share>
 Task<> descend(CollectiveCall call, Share share) {
   const Group& group = call.group;
   const BinomialTree tree{around(group, -call.root), group.size()};
-  if (!tree.is_root()) {
-    co_await recv(group, around(group, tree.parent() - tree.index),
-                  share(tree.index, tree.index + tree.subtree(tree.index)));
+  Incoming rest = share(tree.index, tree.index + tree.subtree(tree.index));
+  for (bool more = !tree.is_root(); more; more = rest.size > 0) {
+    co_await recv(group, around(group, tree.parent() - tree.index), next_message(rest));
   }
   for (int child = tree.children() - 1; child >= 0; --child) {
     const int place = tree.child(child);
-    co_await send(group, around(group, place - tree.index), share(place, place + tree.subtree(place)));
+    rest = share(place, place + tree.subtree(place));
+    for (bool more = true; more; more = rest.size > 0) {
+      co_await send(group, around(group, place - tree.index), next_message(rest));
+    }
   }
 }
 

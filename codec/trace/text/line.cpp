@@ -118,7 +118,31 @@ class LineParser {
     if (action->call == Call::init && words_.size() > 2) {
       parsed_.default_type_bytes = sizeof(double);
     }
-    return take_arguments(*action) && fault_in(event_, ranks_).empty();
+    if (!take_block_of_zeros() && !take_arguments(*action)) {
+      return false;
+    }
+    ignore_unread_type();
+    return fault_in(event_, ranks_).empty();
+  }
+
+  /// SimGrid 3.32 writes MPI_Reduce_scatter_block's count as so many zeros, before the datatype.
+  bool take_block_of_zeros() {
+    const std::int64_t count = std::ssize(words_) - 3;
+    if (event_.call != Call::reduce_scatter || count < 1 || count == ranks_ || count == ranks_ + 1 ||
+        std::count(words_.begin() + 2, words_.end() - 1, "0") != count) {
+      return false;
+    }
+    event_.recv.counts.assign(static_cast<std::size_t>(ranks_), count);
+    event_.recv.type_bytes = type_bytes(parse_count(words_.back()).value_or(INT32_MAX)).value_or(-1);
+    return true;
+  }
+
+  /// Away from the root, the root's datatype may be anything.
+  void ignore_unread_type() {
+    if (has_root(event_.call) && event_.root != rank_) {
+      Side& of_root = event_.call == Call::scatterv ? event_.send : event_.recv;
+      of_root.type_bytes = of_root.type_bytes == 0 ? 1 : of_root.type_bytes;
+    }
   }
 
   bool take_arguments(const Action& action) {
@@ -178,6 +202,8 @@ class LineParser {
     switch (receiving ? letter - 'A' + 'a' : letter) {
       case 'p':
         side.peer = peer_from_text(small);
+        // SMPI writes MPI_PROC_NULL as it does a wildcard, which a send cannot have.
+        side.peer = !receiving && side.peer == any_source ? no_peer : side.peer;
         event_.wildcard_source = event_.wildcard_source || (receiving && side.peer == any_source);
         return peer_to_text(side.peer);
       case 't':

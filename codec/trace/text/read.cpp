@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <fstream>
+#include <map>
+#include <sstream>
 #include <unordered_map>
 
 #include <wavescale/base/files.hpp>
@@ -170,6 +172,53 @@ class RankParser {
   bool stale_ = false;
 };
 
+/// The rank that begins a line with an action.
+std::optional<int> rank_of_line(std::string_view line) {
+  const std::vector<std::string_view> words = split_words(line.substr(0, 100));
+  const auto rank =
+      words.size() > 1 && find_action(words[1]) != nullptr ? parse_number<int>(words[0]) : std::nullopt;
+  return rank >= 0 && rank < most_ranks ? rank : std::nullopt;
+}
+
+/// SimGrid's form with the lines of all ranks in one file.
+Trace read_mixed_lines(std::string_view text, const std::filesystem::path& file) {
+  std::map<int, std::string> by_rank;
+  int rank = 0;
+  for (std::size_t end = 0; !text.empty(); text.remove_prefix(end)) {
+    end = std::min(text.find('\n'), text.size() - 1) + 1;
+    const std::vector<std::string_view> words = split_words(text.substr(0, std::min<std::size_t>(end, 20)));
+    const int named = words.empty() ? -1 : parse_number<int>(words[0]).value_or(-1);
+    rank = named >= 0 ? named : rank;
+    by_rank[rank] += text.substr(0, end);
+  }
+  if (by_rank.size() == 1) {
+    throw InputError("{} has only the lines of rank {}; if each rank has a file, give their index",
+                     file.string(), rank);
+  }
+  Merger merger;
+  for (int expected = 0; auto& [number, lines] : by_rank) {
+    if (number != expected++) {
+      throw InputError(
+          "{} has lines of rank {} and none of rank {}; if each rank has a file, give their index",
+          file.string(), number, expected - 1);
+    }
+    std::istringstream in(std::move(lines));
+    const std::string name = fmt::format("{}, rank {}'s", file.string(), number);
+    merger.add(read_rank_text(in, name, number, static_cast<int>(by_rank.size())));
+  }
+  return std::move(merger).finish();
+}
+
+bool has_other_ranks(const std::filesystem::path& file) {
+  std::ifstream in(file, std::ios::binary);
+  for (std::string line; std::getline(in, line);) {
+    if (rank_of_line(line) > 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
 /// SimGrid lists paths from where it ran, with the files in a folder beside the index.
 std::filesystem::path find_rank_file(const std::filesystem::path& index,
                                      const std::filesystem::path& listed) {
@@ -204,12 +253,19 @@ Trace read_text_trace(const std::filesystem::path& index) {
   }
   const std::string listing = read_text(index);
   for (const std::string_view line : split_lines(listing)) {
+    if (files.empty() && text::rank_of_line(line) &&
+        !is_regular_file(index.parent_path() / trim(line).substr(0, 100))) {
+      return text::read_mixed_lines(listing, index);
+    }
     if (!trim(line).empty() && !trim(line).starts_with('#')) {
       files.push_back(text::find_rank_file(index, trim(line)));
     }
   }
   if (files.empty() || files.size() > most_ranks) {
     throw InputError("{} lists {} files; a trace has 1 to {}", index.string(), files.size(), most_ranks);
+  }
+  if (std::ranges::count(files, files.front()) == std::ssize(files) && text::has_other_ranks(files.front())) {
+    return text::read_mixed_lines(read_text(files.front()), files.front());
   }
   Merger merger;
   for (int rank = 0; const std::filesystem::path& file : files) {

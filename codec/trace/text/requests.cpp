@@ -8,9 +8,10 @@
 namespace wavescale::trace::text {
 namespace {
 
-/// SMPI gives a collective's request a negative tag of its own.
+/// SMPI gives a collective's request a negative tag of its own. A send to MPI_PROC_NULL has no envelope
+/// either.
 bool fits_loosely(const Envelope& open, const Envelope& named) {
-  if (named.tag < any_tag) {
+  if (named.tag < any_tag || named.destination < 0) {
     return open == Envelope();
   }
   return open.destination == named.destination &&

@@ -12,8 +12,9 @@
 
 namespace wavescale::trace {
 
-/// Keeps every byte of the rank files. A line that it cannot interpret becomes a `Call::unrecorded`. Throws
-/// InputError for files that are no trace.
+/// Also takes one file with the lines of all ranks, listed or by itself. Keeps every byte of the rank files.
+/// A line that it cannot interpret becomes a `Call::unrecorded`. Throws InputError for files that are no
+/// trace.
 Trace read_text_trace(const std::filesystem::path& index);
 
 /// One rank's file, as a part for a `Merger`. `name` is for messages.

@@ -39,7 +39,8 @@ struct Job {
   Envelope room;
   Ticks duration = 0;
   Request* started = nullptr;
-  /// When it came to be, which for an arrival is when it was sent, and its place among those of that instant.
+  /// When it came to be, which for an arrival is when it was sent, and its place among those of that instant,
+  /// where an arrival is last.
   std::pair<Ticks, std::uint64_t> created;
 };
 
@@ -132,7 +133,7 @@ class alignas(cache_line) LogGopsRank final : public EventRank {
       take_arrival(event);  // the usual case: the rank has nothing else to do
       go_on_if_done_waiting();
     } else {
-      jobs_[Job::arrival].push_back({.message = event, .created = {event.time - world().flight, 0}});
+      jobs_[Job::arrival].push_back({.message = event, .created = {event.time - world().flight, UINT64_MAX}});
     }
     start_jobs();
     handling_ = false;

@@ -197,6 +197,10 @@ Ticks SharedNetwork::arrive(const Transfer& transfer, Way way) {
     queue_at(endpoint(transfer.to_rank).next_arrival_at, Queue::gap, transfer.to_rank, transfer, gap,
              way.alone - gap, way);
   }
+  if (!own_memory_ && links_) {
+    way.latency = to_ticks(topology_->path_cost(node_of(transfer.from_rank), node_of(transfer.to_rank))
+                               .latency);  // not all is in links
+  }
   if (protocol.changes_latency()) {
     way.latency = to_ticks(protocol.latency_of(to_seconds(way.latency), transfer.size));
   }

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <bit>
 
 #include <simgrid/kernel/resource/NetworkModelIntf.hpp>
 #include <simgrid/s4u/Actor.hpp>
@@ -9,6 +8,7 @@
 
 #include <wavescale/engine/smpi/settings.hpp>
 #include <wavescale/engine/smpi/smpi_comm.hpp>
+#include <wavescale/engine/smpi/zone.hpp>
 #include <wavescale/engine/store.hpp>
 
 namespace wavescale::engine {
@@ -18,16 +18,17 @@ namespace s4u = simgrid::s4u;
 
 /// SimGrid asks for a factor on each message's latency, and for one on its bandwidth. It has no handshake, so
 /// a long message pays for both signals, even where its receiver is late and one has arrived.
-void change_links(const platform::MpiCosts& mpi) {
+void change_links(const platform::MpiCosts& mpi, bool is_from_xml) {
   // They copy what they need, since ranks under smpirun still send after the run.
-  const auto as_callback = [&mpi](const auto& factor_of) {
-    return [mpi, factor_of](double size, const s4u::Host* from, const s4u::Host* to,
-                            const std::vector<s4u::Link*>& links, const auto& /*zones*/) {
+  const auto as_callback = [&mpi, is_from_xml](const auto& factor_of) {
+    return [mpi, factor_of, is_from_xml](double size, const s4u::Host* from, const s4u::Host* to,
+                                         const std::vector<s4u::Link*>& links, const auto& /*zones*/) {
       static const std::vector<platform::Protocol> plain(1);
       platform::LinkCost path;
       for (const s4u::Link* link : links) {
         path = path.then({link->get_latency(), link->get_bandwidth()});
       }
+      path = is_from_xml ? path_cost_between(from, to) : path;
       const auto bytes = static_cast<std::uint64_t>(std::max(size - platform::envelope_bytes, 0.0));
       return factor_of(from == to ? plain : mpi.protocols, bytes, path);
     };
@@ -61,7 +62,7 @@ SmpiWorld::SmpiWorld(const platform::Machine& simulated, bool sends_eagerly)
   }
   const platform::MpiCosts& mpi = simulated.platform().mpi;
   if (mpi.handshake || std::ranges::any_of(mpi.protocols, &platform::Protocol::changes_links)) {
-    change_links(mpi);
+    change_links(mpi, !simulated.topology().has_graph());
   }
 }
 
@@ -88,12 +89,9 @@ void SmpiComm::keep_gap(int peer, std::uint64_t size) {
   }
 }
 
-std::byte* SmpiComm::scratch(Batch& /*batch*/, std::uint64_t size) {
-  std::vector<Bytes>& buffers = world_->scratch;
-  if (buffers.empty() || buffers.back().size() < size) {
-    buffers.emplace_back(std::bit_ceil(size));
-  }
-  return buffers.back().data();
+/// SMPI copies nothing to or from MPI_BOTTOM, not even to buffer an eager message.
+std::byte* SmpiComm::scratch(Batch& /*batch*/, std::uint64_t /*size*/) {
+  return static_cast<std::byte*>(MPI_BOTTOM);
 }
 
 /// SMPI's MPI_Waitall is quadratic in its requests. Without eager sends, completing one takes no time, so

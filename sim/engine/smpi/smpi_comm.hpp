@@ -20,8 +20,6 @@ struct SmpiWorld {
   bool eager_sends;
   platform::FileSystem file_system;
   simgrid::s4u::BarrierPtr barrier;
-  /// The last buffer serves every message that has only a size. Shorter ones may still be in use.
-  std::vector<Bytes> scratch;
   AlgorithmLog algorithms;
 };
 

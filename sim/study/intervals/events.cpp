@@ -32,9 +32,11 @@ double unrounded_ns(std::uint64_t time, unsigned bits, Random& random) {
 
 class CallObserver final : public replay::Observer {
  public:
-  CallObserver(Collector& collector, OsNoise os_noise) : collector_(&collector), os_noise_(os_noise) {}
+  CallObserver(Collector& collector, OsNoise os_noise, double slowdown)
+      : collector_(&collector), os_noise_(os_noise), slowdown_(slowdown) {}
 
   Comm::Operation compute(Comm& comm, double seconds) override {
+    seconds *= slowdown_;
     return comm.compute(
         seconds + (os_noise_.duration > 0 ? os_noise_.stolen(seconds, comm.rank(), 0, 0, piece_++) : 0));
   }
@@ -46,6 +48,7 @@ class CallObserver final : public replay::Observer {
  private:
   Collector* collector_;
   OsNoise os_noise_;
+  double slowdown_;
   int piece_ = 0;
 };
 
@@ -197,11 +200,13 @@ void collect_recorded(const trace::Trace& trace, Collector& collector) {
 
 void collect_simulated(const run::Request& request, run::Simulation& simulation, Collector& collector) {
   Workload& workload = *request.workload;
+  LoadLog log = request.new_log();
   if (replay::Replay* const replay = workload.as_replay()) {
-    simulation.run([&](Comm& comm) { return run_observed(comm, *replay, {collector, request.os_noise}); });
+    simulation.run([&](Comm& comm) {
+      return run_observed(comm, *replay, {collector, request.os_noise, log.slowdown_of(comm.rank())});
+    });
     return;
   }
-  LoadLog log = workload.new_log(request.os_noise);
   host::Progress progress;
   log.on_step = [&](int step) { progress.show("running", static_cast<double>(step) / workload.steps()); };
   workload.use(std::make_shared<StampingCollectives>(workload.collectives()));

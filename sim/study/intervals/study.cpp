@@ -3,6 +3,7 @@
 #include <wavescale/study/intervals/study.hpp>
 #include <wavescale/study/intervals/values.hpp>
 #include <wavescale/trace_formats/source.hpp>
+#include <wavescale/workloads/goal/schedule.hpp>
 
 namespace wavescale::intervals {
 namespace {
@@ -30,7 +31,7 @@ Study from_values(const Request& request) {
 }
 
 Study from_recording(const Request& request) {
-  if (trace_formats::is_goal(request.file)) {
+  if (goal::is_schedule(request.file)) {
     throw InputError("a GOAL schedule has no clock; replay it with --platform or --loggp");
   }
   const trace::Trace trace = trace_formats::read_any_trace(request.file);

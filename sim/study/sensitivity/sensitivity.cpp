@@ -170,7 +170,9 @@ class Study {
                                       request_->folder);
     folder_.forecasts = forecaster_.of(folder_.sweep);
     run_cases(folder_, cases_of(sweep::Shard(), folder_.forecasts.cases),
-              {.jobs = request_->jobs, .rerun = [&](const sweep::Case&) { return request_->command; }});
+              {.jobs = request_->jobs,
+               .rerun = [&](const sweep::Case&) { return request_->command; },
+               .stage = "simulating"});
     std::size_t index = 0;
     baseline_s_ = seconds_of(index);
     if (baseline_s_ <= 0) {

@@ -23,7 +23,15 @@ std::optional<Content> read_if_whole(const fs::path& file) try {
 
 std::optional<run::Result> CaseFolder::result() const {
   const bool current = fs::exists(path_ / inputs_name) && read_text(path_ / inputs_name) == inputs_;
-  return current ? read_if_whole<run::Result>(path_ / run::result_name) : std::nullopt;
+  std::optional<run::Result> result =
+      current ? read_if_whole<run::Result>(path_ / run::result_name) : std::nullopt;
+  const auto has = [&](std::string_view name, std::uint64_t bytes) {
+    std::error_code missing;
+    return fs::file_size(path_ / name, missing) == bytes;
+  };
+  const bool is_whole = result && has(run::archive_name, result->data.compressed_bytes) &&
+                        (!result->data.trace_bytes || has(run::trace_name, *result->data.trace_bytes));
+  return is_whole && result->model && result->model->version == run::model_version ? result : std::nullopt;
 }
 
 std::optional<Failure> CaseFolder::failure() const {

@@ -31,7 +31,7 @@ class CaseFolder {
   const std::filesystem::path& path() const { return path_; }
   std::filesystem::path log() const { return path_ / "log.txt"; }
 
-  /// Nothing unless the case has finished, on today's inputs.
+  /// Nothing unless the case has finished, on today's inputs and model, and still has its files.
   std::optional<run::Result> result() const;
   std::optional<Failure> failure() const;
 

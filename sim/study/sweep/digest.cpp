@@ -33,17 +33,6 @@ std::string digest_of(const Json& json) {
   return shortened(XXH3_64bits(text.data(), text.size()));
 }
 
-std::vector<std::string> files_named_in(const Json& config, const std::filesystem::path& folder) {
-  std::vector<std::string> files;
-  for (const nlohmann::json& value : nlohmann::json(config).flatten()) {
-    std::error_code no_such_file;
-    if (value.is_string() && is_regular_file(folder / value.get<std::string>(), no_such_file)) {
-      files.push_back(value);
-    }
-  }
-  return files;
-}
-
 std::string digest_of_files(std::span<const std::string> files, const std::filesystem::path& folder) {
   std::uint64_t hash = 0;
   for (const std::string& file : files) {

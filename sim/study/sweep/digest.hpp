@@ -12,9 +12,6 @@ namespace wavescale::sweep {
 /// Twelve hexadecimal digits, which do not depend on the order of keys.
 std::string digest_of(const Json& json);
 
-/// The files that texts in the config name.
-std::vector<std::string> files_named_in(const Json& config, const std::filesystem::path& folder);
-
 /// Of their content.
 std::string digest_of_files(std::span<const std::string> files, const std::filesystem::path& folder);
 

@@ -1,8 +1,9 @@
 #pragma once
 
-#include <map>
+#include <memory>
 #include <set>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include <wavescale/fields/fields.hpp>
@@ -30,17 +31,21 @@ struct Forecasts {
   std::vector<std::string> columns;
 };
 
-/// Checks a case only once and reads a file only once, so the sweeps that it is given must share their base.
+/// Checks a case only once, and reads a platform or a file only once, so the sweeps that it is given must
+/// share their base.
 class Forecaster {
  public:
+  Forecaster();
+  ~Forecaster();
+
   /// Checks every case as `run` would. Throws InputError, naming the first that is wrong.
   Forecasts of(const Sweep& sweep);
 
  private:
-  Forecast check(const Sweep& sweep, const Case& one);
+  class Examiner;
 
-  std::map<std::string, Forecast> by_id_;
-  std::map<std::vector<std::string>, std::string> digests_;
+  std::unique_ptr<Examiner> examiner_;
+  std::unordered_map<std::string, Forecast> by_id_;
   std::set<std::string> columns_{"id", "status", "message", "rerun"};
 };
 

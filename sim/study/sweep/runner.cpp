@@ -10,6 +10,7 @@
 #include <wavescale/base/units.hpp>
 #include <wavescale/host/child_process.hpp>
 #include <wavescale/host/interrupts.hpp>
+#include <wavescale/host/progress.hpp>
 #include <wavescale/run/simulation.hpp>
 #include <wavescale/study/sweep/runner.hpp>
 
@@ -143,6 +144,10 @@ class Runner {
       outcome = fmt::format("failed: {}", error.what());
     }
     const std::size_t left = waiting_.size() + running_.size();
+    if (!options_->stage.empty()) {
+      progress_.show(options_->stage, static_cast<double>(total_ - left) / static_cast<double>(total_));
+      return;
+    }
     fmt::print(stderr, "[{}/{}] {} {}{}\n", total_ - left, total_, one.description, outcome,
                left > 0 ? fmt::format("; about {} left", as_time(std::ceil(seconds_left()))) : "");
   }
@@ -179,6 +184,7 @@ class Runner {
   double taken_s_ = 0;
   double forecast_s_ = 0;
   Clock::time_point next_table_;
+  host::Progress progress_;
 };
 
 }  // namespace
@@ -190,8 +196,10 @@ std::size_t run_cases(const SweepFolder& folder, std::span<const std::size_t> ca
                        [&](std::size_t index) { return !folder.of_case(index).result(); });
   Runner runner(folder, options, waiting);
   make_folder(folder.out / "cases");
-  fmt::print(stderr, "cases to run: {}, finished before: {}; roughly {} of CPU time\n", waiting.size(),
-             cases.size() - waiting.size(), as_time(std::ceil(runner.waiting_s())));
+  if (options.stage.empty()) {
+    fmt::print(stderr, "cases to run: {}, finished before: {}; roughly {} of CPU time\n", waiting.size(),
+               cases.size() - waiting.size(), as_time(std::ceil(runner.waiting_s())));
+  }
   runner.run_all();
   return waiting.size();
 }

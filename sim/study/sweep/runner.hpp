@@ -17,6 +17,8 @@ struct RunnerOptions {
   std::function<std::string(const Case&)> rerun;
   /// Called now and then, for a small part of the time, so that a long sweep can be looked at.
   std::function<void()> show_so_far;
+  /// For a bar under this name, in place of a line for each case.
+  std::string stage;
 };
 
 /// Runs those of the cases that are not finished, each in a child process and in this order as far as memory

@@ -188,7 +188,9 @@ Settled forecast(const Scenario& scenario) {
               static_cast<double>(scenario.combinations());
   // "auto" goes by the whole of the work, and then every trial has to be on that engine.
   if (!config.engine.engine &&
-      choose_engine(config.engine, config.workload->ranks(), messages, 0).engine == run::EngineKind::loggp) {
+      choose_engine(config.engine, config.workload->ranks(),
+                    {.messages = messages, .in_flight = static_cast<double>(config.workload->ranks())})
+              .engine == run::EngineKind::loggp) {
     config.engine.engine = run::EngineKind::loggp;
   }
   run::Plan plan = run::plan_run(config);

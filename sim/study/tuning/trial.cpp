@@ -15,7 +15,7 @@ class Harness final : public Collectives {
         workload_(config.workload.get()),
         seed_(seed),
         ranks_(static_cast<std::size_t>(scenario.ranks)),
-        log_(workload_->new_log(config.os_noise)) {
+        log_(config.new_log()) {
     if (number < scenario.combinations()) {
       scenario.select(number, *this);
     } else {

@@ -8,6 +8,7 @@
 
 #include <wavescale/base/files.hpp>
 #include <wavescale/trace_formats/otf2/archive.hpp>
+#include <wavescale/trace_formats/otf2/threads.hpp>
 
 namespace wavescale::trace_formats::otf2 {
 namespace {
@@ -29,6 +30,8 @@ struct Definitions {
   /// MPI's only.
   std::map<OTF2_GroupRef, Group> groups;
   std::map<OTF2_CommRef, OTF2_GroupRef> communicators;
+  /// Of the threads that have events.
+  std::map<OTF2_LocationRef, OTF2_LocationGroupRef> processes;
 };
 
 /// Gathers records into calls. libotf2 is C, so what the visitor throws is carried past it.
@@ -48,6 +51,10 @@ struct Collector {
 
   OTF2_CallbackCode end_call(OTF2_TimeStamp time) {
     call.ended_ns = std::max(nanoseconds(time), call.began_ns);
+    // Score-P notes these as making and freeing the world.
+    if (call.name.starts_with("MPI_Init") || call.name == "MPI_Finalize") {
+      call.records.clear();
+    }
     try {
       visit(call);
     } catch (const std::exception&) {
@@ -184,6 +191,15 @@ auto definition_callbacks() {
         }
         return OTF2_CALLBACK_SUCCESS;
       });
+  OTF2_GlobalDefReaderCallbacks_SetLocationCallback(
+      owner.get(),
+      [](void* all, OTF2_LocationRef self, OTF2_StringRef /*name*/, OTF2_LocationType type,
+         std::uint64_t events, OTF2_LocationGroupRef process) -> OTF2_CallbackCode {
+        if (type == OTF2_LOCATION_TYPE_CPU_THREAD && events > 0) {
+          static_cast<Definitions*>(all)->processes[self] = process;
+        }
+        return OTF2_CALLBACK_SUCCESS;
+      });
   OTF2_GlobalDefReaderCallbacks_SetCommCallback(
       owner.get(),
       [](void* all, OTF2_CommRef self, OTF2_StringRef /*name*/, OTF2_GroupRef group,
@@ -256,12 +272,25 @@ struct Archive::State {
 
   /// Local definitions map a rank's own numbers to the global ones, and correct its clock.
   void open_locations() {
-    for (const OTF2_LocationRef location : locations) {
+    std::vector<OTF2_LocationRef> all = locations;
+    std::map<OTF2_LocationGroupRef, std::size_t> rank_of_process;
+    for (std::size_t rank = 0; rank < locations.size(); ++rank) {
+      if (const auto own = definitions.processes.extract(locations[rank])) {
+        rank_of_process[own.mapped()] = rank;
+      }
+    }
+    other_threads.resize(locations.size());
+    for (const auto& [thread, process] : definitions.processes) {
+      if (const auto rank = rank_of_process.find(process); rank != rank_of_process.end()) {
+        other_threads[rank->second].push_back(all.emplace_back(thread));
+      }
+    }
+    for (const OTF2_LocationRef location : all) {
       check(OTF2_Reader_SelectLocation(reader.get(), location));
     }
     const bool has_local_definitions = OTF2_Reader_OpenDefFiles(reader.get()) == OTF2_SUCCESS;
     check(OTF2_Reader_OpenEvtFiles(reader.get()));
-    for (const OTF2_LocationRef location : locations) {
+    for (const OTF2_LocationRef location : all) {
       if (OTF2_DefReader* const local =
               has_local_definitions ? OTF2_Reader_GetDefReader(reader.get(), location) : nullptr) {
         std::uint64_t count = 0;
@@ -271,11 +300,26 @@ struct Archive::State {
     }
   }
 
+  void read_calls(OTF2_LocationRef thread, const std::function<void(const MpiCall&)>& visit) const {
+    OTF2_EvtReader* const events = checked(OTF2_Reader_GetEvtReader(reader.get(), thread));
+    Collector collector{definitions, mpi_regions, visit};
+    check(OTF2_Reader_RegisterEvtCallbacks(reader.get(), events, event_callbacks().get(), &collector));
+    std::uint64_t count = 0;
+    const OTF2_ErrorCode outcome = OTF2_Reader_ReadAllLocalEvents(reader.get(), events, &count);
+    OTF2_Reader_CloseEvtReader(reader.get(), events);
+    if (collector.failure) {
+      std::rethrow_exception(collector.failure);
+    }
+    check(outcome);
+  }
+
   std::string name;
   std::unique_ptr<OTF2_Reader, OTF2_ErrorCode (*)(OTF2_Reader*)> reader{nullptr, OTF2_Reader_Close};
   Definitions definitions;
   std::unordered_map<OTF2_RegionRef, std::string_view> mpi_regions;
+  /// By rank.
   std::vector<OTF2_LocationRef> locations;
+  std::vector<std::vector<OTF2_LocationRef>> other_threads;
   std::map<std::uint32_t, CommunicatorDefinition> communicators;
 };
 
@@ -301,18 +345,21 @@ const std::map<std::uint32_t, CommunicatorDefinition>& Archive::communicators() 
 }
 
 void Archive::for_each_call(int rank, const std::function<void(const MpiCall&)>& visit) {
-  OTF2_Reader* const reader = state_->reader.get();
-  OTF2_EvtReader* const events =
-      state_->checked(OTF2_Reader_GetEvtReader(reader, state_->locations[static_cast<std::size_t>(rank)]));
-  Collector collector{state_->definitions, state_->mpi_regions, visit};
-  state_->check(OTF2_Reader_RegisterEvtCallbacks(reader, events, event_callbacks().get(), &collector));
-  std::uint64_t count = 0;
-  const OTF2_ErrorCode outcome = OTF2_Reader_ReadAllLocalEvents(reader, events, &count);
-  OTF2_Reader_CloseEvtReader(reader, events);
-  if (collector.failure) {
-    std::rethrow_exception(collector.failure);
+  std::vector<MpiCall> calls;
+  const auto keep = [&](const MpiCall& call) { calls.push_back(call); };
+  // Most threads only compute, and need not be read again.
+  std::erase_if(state_->other_threads[static_cast<std::size_t>(rank)], [&](OTF2_LocationRef thread) {
+    const std::size_t before = calls.size();
+    state_->read_calls(thread, keep);
+    return calls.size() == before;
+  });
+  const OTF2_LocationRef main_thread = state_->locations[static_cast<std::size_t>(rank)];
+  if (calls.empty()) {
+    state_->read_calls(main_thread, visit);
+    return;
   }
-  state_->check(outcome);
+  state_->read_calls(main_thread, keep);
+  std::ranges::for_each(in_one_sequence(std::move(calls)), visit);
 }
 
 }  // namespace wavescale::trace_formats::otf2

@@ -29,6 +29,7 @@ struct Record {
   std::uint64_t received = 0;
   /// `remark` for one that moves nothing, such as freeing a communicator.
   trace::Call collective = trace::Call::remark;
+  bool was_cancelled = false;
 };
 
 struct MpiCall {
@@ -38,6 +39,8 @@ struct MpiCall {
   std::uint64_t began_ns = 0;
   std::uint64_t ended_ns = 0;
   std::vector<Record> records;
+  /// It is the start of a call that overlapped one of another thread.
+  bool overlaps = false;
 };
 
 struct CommunicatorDefinition {
@@ -58,7 +61,7 @@ class Archive {
   int ranks() const;
   /// Intercommunicators are left out.
   const std::map<std::uint32_t, CommunicatorDefinition>& communicators() const;
-  /// Those of the thread that is the rank. They can be read again.
+  /// Those of all the rank's threads, as one sequence. They can be read again.
   void for_each_call(int rank, const std::function<void(const MpiCall&)>& visit);
 
   struct State;

@@ -2,6 +2,7 @@
 #include <array>
 #include <deque>
 #include <optional>
+#include <set>
 #include <unordered_map>
 
 #include <wavescale/trace_formats/otf2/collectives.hpp>
@@ -21,6 +22,8 @@ struct Place {
   /// The recorder's.
   int number = trace::world;
   std::size_t collectives = 0;
+  /// MPI_COMM_SELF has one definition, and is another communicator on each rank.
+  std::pair<std::uint32_t, int> identity;
 
   int member(std::uint32_t named) const {
     const std::vector<int>& members = definition->members;
@@ -31,17 +34,25 @@ struct Place {
 };
 
 using Places = std::map<std::uint32_t, Place>;
-/// For each communicator, in the order in which they are called.
-using Collectives = std::map<std::uint32_t, std::deque<CollectiveSizes>>;
+
+/// What has to be known of all ranks first.
+struct Survey {
+  /// For each communicator, in the order in which they are called.
+  std::map<std::pair<std::uint32_t, int>, std::deque<CollectiveSizes>> collectives;
+  std::set<std::string_view> calls_with_records;
+};
 
 Places places_of(const Archive& archive, int rank) {
   Places places;
   for (const auto& [id, definition] : archive.communicators()) {
     const std::vector<int>& members = definition.members;
     if (const auto seat = std::ranges::find(members, rank); seat != members.end() || members.empty()) {
-      places.emplace(id, Place{&definition,
-                               {static_cast<int>(seat - members.begin()),
-                                std::max(static_cast<int>(members.size()), 1)}});
+      places.emplace(
+          id, Place{&definition,
+                    {static_cast<int>(seat - members.begin()), std::max(static_cast<int>(members.size()), 1)},
+                    trace::world,
+                    0,
+                    {id, members.empty() ? rank : 0}});
     }
   }
   return places;
@@ -67,6 +78,7 @@ void for_each_resolved_call(Archive& archive, int rank, const std::function<void
       if (record.kind == Kind::started) {
         const bool known = outcomes.front().kind == Kind::recv || outcomes.front().kind == Kind::collective;
         record = known ? outcomes.front() : record;
+        record.was_cancelled = outcomes.front().kind == Kind::cancelled;
         outcomes.pop_front();
       } else if (record.has_request && (record.kind == Kind::recv || record.kind == Kind::collective)) {
         record.kind = Kind::completed;
@@ -76,15 +88,16 @@ void for_each_resolved_call(Archive& archive, int rank, const std::function<void
   });
 }
 
-Collectives gather_collectives(Archive& archive) {
-  Collectives all;
+Survey survey_of(Archive& archive) {
+  Survey all;
   for (int rank = 0; rank < archive.ranks(); ++rank) {
     Places places = places_of(archive, rank);
     for_each_resolved_call(archive, rank, [&](const MpiCall& call) {
       for (const Record& record : call.records) {
+        all.calls_with_records.insert(call.name);
         if (const auto place = places.find(record.communicator);
             record.kind == Kind::collective && place != places.end()) {
-          std::deque<CollectiveSizes>& sizes = all[record.communicator];
+          std::deque<CollectiveSizes>& sizes = all.collectives[place->second.identity];
           sizes.resize(std::max(sizes.size(), place->second.collectives + 1));
           sizes[place->second.collectives++].add(record, place->second.seat);
         }
@@ -109,30 +122,48 @@ Call named_call(std::string_view name, Call otherwise) {
   return found == calls.end() ? otherwise : found->second;
 }
 
-/// Of the calls that have no MPI records, these communicate all the same.
-bool communicates(std::string_view name) {
-  constexpr auto prefixes = std::to_array<std::string_view>({"MPI_Win_",         "MPI_File_",
-                                                             "MPI_Put",          "MPI_Rput",
-                                                             "MPI_Rget",         "MPI_Accumulate",
-                                                             "MPI_Raccumulate",  "MPI_Get_accumulate",
-                                                             "MPI_Fetch_and_op", "MPI_Compare_and_swap",
-                                                             "MPI_Neighbor_",    "MPI_Ineighbor_",
-                                                             "MPI_Comm_spawn",   "MPI_Iall",
-                                                             "MPI_Ibarrier",     "MPI_Ibcast",
-                                                             "MPI_Igather",      "MPI_Iscatter",
-                                                             "MPI_Ireduce",      "MPI_Iscan",
-                                                             "MPI_Iexscan"});
-  return name == "MPI_Get" ||
-         std::ranges::any_of(prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
+bool begins_with_any(std::string_view name, std::initializer_list<std::string_view> stems) {
+  return std::ranges::any_of(stems, [&](std::string_view stem) { return name.substr(4).starts_with(stem); });
+}
+
+/// With MPI_PROC_NULL these rightly have no record.
+bool is_point_to_point(std::string_view name) {
+  return begins_with_any(name, {"Send", "Bsend", "Ssend", "Rsend", "Isend", "Ibsend", "Issend", "Irsend",
+                                "Recv", "Irecv", "Mrecv", "Imrecv"}) &&
+         !name.ends_with("_init");
+}
+
+bool communicates_otherwise(std::string_view name) {
+  const bool is_local = begins_with_any(name, {"Alloc_mem", "Reduce_local", "Win_get_", "Win_set_",
+                                               "File_get_", "Comm_create_keyval", "Comm_create_errhandler"});
+  return name == "MPI_Get" || (!is_local && begins_with_any(name, {"Win_",         "File_",
+                                                                   "Put",          "Rput",
+                                                                   "Rget",         "Accumulate",
+                                                                   "Raccumulate",  "Get_accumulate",
+                                                                   "Fetch_and_op", "Compare_and_swap",
+                                                                   "All",          "Barrier",
+                                                                   "Bcast",        "Gather",
+                                                                   "Scatter",      "Reduce",
+                                                                   "Scan",         "Exscan",
+                                                                   "Neighbor_",    "Iall",
+                                                                   "Ibarrier",     "Ibcast",
+                                                                   "Igather",      "Iscatter",
+                                                                   "Ireduce",      "Iscan",
+                                                                   "Iexscan",      "Ineighbor_",
+                                                                   "Start",        "Psend",
+                                                                   "Precv",        "Pready",
+                                                                   "Comm_spawn",   "Comm_accept",
+                                                                   "Comm_connect", "Comm_create",
+                                                                   "Comm_dup",     "Comm_idup",
+                                                                   "Comm_split",   "Intercomm_",
+                                                                   "Cart_create",  "Cart_sub",
+                                                                   "Graph_create", "Dist_graph_create"}));
 }
 
 class RankConverter {
  public:
-  RankConverter(const Archive& archive, int rank, const Collectives& collectives,
-                trace::RecorderSettings settings)
-      : recorder_(rank, archive.ranks(), settings),
-        places_(places_of(archive, rank)),
-        collectives_(collectives) {
+  RankConverter(const Archive& archive, int rank, const Survey& survey, trace::RecorderSettings settings)
+      : recorder_(rank, archive.ranks(), settings), places_(places_of(archive, rank)), survey_(survey) {
     bool has_world = false;
     for (auto& [id, place] : places_) {
       const std::vector<int>& members = place.definition->members;
@@ -146,6 +177,9 @@ class RankConverter {
   }
 
   void add(const MpiCall& call) {
+    if (call.overlaps) {
+      recorder_.unrecorded(trace::overlapping_calls);
+    }
     std::vector<Started> events;
     trace::Event completion{.call = named_call(call.name, Call::waitall)};
     for (const Record& record : call.records) {
@@ -198,7 +232,8 @@ class RankConverter {
   }
 
   std::optional<Call> bare_call(std::string_view name) {
-    if (communicates(name)) {
+    if (communicates_otherwise(name) ||
+        (is_point_to_point(name) && !survey_.calls_with_records.contains(name))) {
       recorder_.unrecorded(name);
       return Call::unrecorded;
     }
@@ -222,7 +257,10 @@ class RankConverter {
     const Mode started = name.starts_with("MPI_Start") ? Mode::persistent : Mode::nonblocking;
     trace::Event event{.call = Call::recv, .mode = record.has_request ? started : Mode::blocking};
     if (record.kind == Kind::started) {
-      return event;  // it never completed, so OTF2 does not say what it was
+      if (!record.was_cancelled) {
+        recorder_.unrecorded(fmt::format("{} whose request never completed", name));
+      }
+      return event;  // OTF2 says only then what it was
     }
     const auto found = places_.find(record.communicator);
     if (found == places_.end()) {
@@ -246,7 +284,7 @@ class RankConverter {
   }
 
   void fill_collective(const Record& record, Place& place, trace::Event& event) {
-    const CollectiveSizes& sizes = collectives_.at(record.communicator)[place.collectives++];
+    const CollectiveSizes& sizes = survey_.collectives.at(place.identity)[place.collectives++];
     event.call = record.collective;
     event.root = trace::has_root(event.call) ? place.member(record.peer) : 0;
     if (event.call > Call::comm_create && event.call != Call::remark) {
@@ -259,7 +297,7 @@ class RankConverter {
 
   trace::Recorder recorder_;
   Places places_;
-  const Collectives& collectives_;
+  const Survey& survey_;
   std::unordered_map<std::uint64_t, trace::RequestId> requests_;
   std::optional<std::uint64_t> ended_ns_;
 };
@@ -268,10 +306,10 @@ class RankConverter {
 
 trace::Trace convert(const std::filesystem::path& anchor, trace::RecorderSettings settings) {
   Archive archive(anchor);
-  const Collectives collectives = gather_collectives(archive);
+  const Survey survey = survey_of(archive);
   trace::Merger merger;
   for (int rank = 0; rank < archive.ranks(); ++rank) {
-    RankConverter converter(archive, rank, collectives, settings);
+    RankConverter converter(archive, rank, survey, settings);
     for_each_resolved_call(archive, rank, [&](const MpiCall& call) {
       try {
         converter.add(call);
