@@ -138,7 +138,7 @@ TEST_CASE("every point lies within its axes, at any magnitude") {
     const double size = std::pow(10.0, 630 * random.uniform() - 323);
     const double spread = std::pow(10.0, 20 * random.uniform() - 17);
     const auto value = [&] { return size * (1 + spread * random.normal()); };
-    const auto scale = static_cast<Scale>(round % 3);
+    const auto scale = static_cast<report::Scale>(round % 3);
     const Chart chart{.x = {.scale = scale},
                       .y = {.unit = round % 2 == 0 ? Unit::none : Unit::bytes, .scale = scale},
                       .series = {{.points = {{value(), value()}, {value(), value()}}}}};
