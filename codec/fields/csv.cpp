@@ -6,7 +6,6 @@
 #include <wavescale/fields/csv.hpp>
 
 namespace wavescale {
-namespace {
 
 std::string csv_field(const Json& cell) {
   if (!cell.is_string()) {
@@ -21,8 +20,6 @@ std::string csv_field(const Json& cell) {
   }
   return fmt::format(R"("{}")", fmt::join(split(text, '"'), R"("")"));
 }
-
-}  // namespace
 
 std::string to_csv(std::span<const std::string> columns, std::span<const Document> rows) {
   std::string text;

@@ -27,8 +27,9 @@ if(NOT libdw_FOUND OR NOT TARGET wavescale::fields)
 endif()
 
 wavescale_library(effort archive_writer.cpp call_paths.cpp catalogue.cpp effort.cpp ledger.cpp main_loop.cpp meter.cpp
-  output_folder.cpp summary.cpp symbols.cpp turns.cpp
-  PUBLIC wavescale::fields wavescale::parallel wavescale::probe PRIVATE PkgConfig::libdw)
+  output_folder.cpp summary.cpp symbols.cpp trace_labels.cpp turns.cpp
+  sampling/gather.cpp sampling/perf_source.cpp sampling/sampler.cpp sampling/timer_source.cpp sampling/unwinder.cpp
+  PUBLIC wavescale::fields wavescale::parallel wavescale::probe wavescale::trace PRIVATE PkgConfig::libdw)
 if(papi_FOUND)
   string(REGEX MATCH "^[0-9]+.[0-9]+" papi_release ${papi_VERSION})
   set_source_files_properties(meter.cpp PROPERTIES INCLUDE_DIRECTORIES "${papi_INCLUDE_DIRS}"

@@ -159,7 +159,8 @@ Task<Proposals> ArchiveWriter::propose(Comm& comm, Effort& effort, std::uint32_t
   double all_seconds = 0;
   double work_seconds = 0;
   for (const Ledger::Entry& entry : effort.ledger().entries()) {
-    if (entry.cell < cells && entry.series % effort.metrics() == 0) {
+    if (entry.cell < cells && entry.series % effort.metrics() == 0 &&
+        entry.series / effort.metrics() != traced_pieces) {
       const RegionId region = entry.series / effort.metrics();
       seconds[region] += entry.amount;
       all_seconds += effort.holds_seconds(entry.series) ? entry.amount : 0;
@@ -226,6 +227,9 @@ std::vector<double> ArchiveWriter::make_rows(Effort& effort, const Plan& plan, c
   std::vector<std::size_t> row_of(effort.regions(), no_row);
   listed_.resize(effort.regions());
   for (RegionId region = 0; region < effort.regions(); ++region) {
+    if (region == traced_pieces) {
+      continue;
+    }
     const RegionKind kind = effort.kind_of(region);
     if (const auto found = plan.rows.find(hash_of(effort.key_of(region))); found != plan.rows.end()) {
       row_of[region] = found->second;
@@ -238,7 +242,12 @@ std::vector<double> ArchiveWriter::make_rows(Effort& effort, const Plan& plan, c
   const std::vector<std::uint32_t> step_of = group_of_each(step_cells);
   const Ledger& ledger = effort.ledger();
   std::vector<double> rows(plan.names.size() * steps);
+  const std::size_t earlier_steps = pieces_by_step_.size();
+  pieces_by_step_.resize(options_.trace ? earlier_steps + steps : 0);
   for (const Ledger::Entry& entry : ledger.entries()) {
+    if (entry.series == traced_pieces * effort.metrics() && entry.cell < step_of.size()) {
+      pieces_by_step_[earlier_steps + step_of[entry.cell]] += entry.amount;
+    }
     if (const std::size_t row = row_of[entry.series / effort.metrics()];
         row != no_row && entry.cell < step_of.size()) {
       rows[(row + entry.series % effort.metrics()) * steps + step_of[entry.cell]] += entry.amount;

@@ -31,7 +31,11 @@ class ArchiveWriter {
   /// Of the program, in all segments so far.
   std::uint64_t steps_written() const { return steps_written_; }
 
+  /// Of this rank's trace, in each step of the archive.
+  std::span<const double> pieces_by_step() const { return pieces_by_step_; }
+
   /// Known at rank 0.
+  Catalogue& catalogue() { return catalogue_; }
   const Catalogue& catalogue() const { return catalogue_; }
   std::span<const Stretch> stretches() const { return stretches_; }
 
@@ -54,6 +58,7 @@ class ArchiveWriter {
   std::uint64_t steps_written_ = 0;
   Catalogue catalogue_;
   std::vector<Stretch> stretches_;
+  std::vector<double> pieces_by_step_;
 };
 
 }  // namespace wavescale::probe

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include <link.h>
 #include <unwind.h>
@@ -127,12 +128,19 @@ CallPaths::Place CallPaths::place_of(std::uintptr_t address) {
 
 void CallPaths::encode(SiteId site, ByteWriter& out) const {
   const auto& [call, places] = *sites_[site];
-  out.put_varint(static_cast<std::uint64_t>(call));
-  out.put_varint(places.size());
-  for (std::size_t depth = 0; depth < places.size(); ++depth) {
-    const bool same_file = depth > 0 && places[depth].first == places[depth - 1].first;
-    out.put_string(same_file ? std::string_view() : files_[places[depth].first]);
-    out.put_varint(places[depth].second);
+  CallPath path{call};
+  for (const auto& [module, offset] : places) {
+    path.callers.push_back({files_[module], offset});
+  }
+  encode_path(path, out);
+}
+
+void encode_path(const CallPath& path, ByteWriter& out) {
+  out.put_varint(static_cast<std::uint64_t>(path.call));
+  out.put_varint(path.callers.size());
+  for (std::string_view last; const auto& [file, offset] : path.callers) {
+    out.put_string(std::exchange(last, file) == file ? std::string_view() : file);
+    out.put_varint(offset);
   }
 }
 

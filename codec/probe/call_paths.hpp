@@ -36,6 +36,7 @@ struct CallPath {
   std::vector<CodeAddress> callers;
 };
 
+void encode_path(const CallPath& path, ByteWriter& out);
 CallPath decode_path(ByteReader& in);
 
 using SiteId = std::uint32_t;

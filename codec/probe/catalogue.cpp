@@ -131,6 +131,21 @@ ListedRegion Catalogue::describe(ByteView key) {
   return region;
 }
 
+const std::string& Catalogue::name_of_region(const std::string& key) {
+  std::string& name = names_by_key_[key];
+  if (name.empty()) {
+    const auto found = by_identity_.find(identity_of(describe(std::as_bytes(std::span(key)))));
+    name = found != by_identity_.end() ? regions_[found->second].name : "other";
+  }
+  return name;
+}
+
+std::string Catalogue::name_of_site(std::string_view path) {
+  ByteReader in(std::as_bytes(std::span(path)));
+  const CallPath decoded = decode_path(in);
+  return printable(name_of_wait({decoded.call, symbols_.frames_of(decoded)})).substr(mpi_prefix.size() + 1);
+}
+
 std::string Catalogue::unused_name(const std::string& wanted) {
   std::string name = wanted;
   for (int number = 2; !names_.insert(name).second; ++number) {

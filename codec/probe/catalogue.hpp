@@ -37,6 +37,12 @@ class Catalogue {
   /// same stretch of source, as from an unrolled loop, are one region.
   std::optional<std::size_t> admit(std::string_view key);
 
+  /// Under which the archive counts the work with this key.
+  const std::string& name_of_region(const std::string& key);
+  /// Of an encoded call path, such as "MPI_Wait in exchange (a.c:40), from solve (a.c:20)".
+  std::string name_of_site(std::string_view path);
+  Symbols& symbols() { return symbols_; }
+
   std::span<const ListedRegion> regions() const { return regions_; }
   bool turned_any_away() const { return turned_any_away_; }
 
@@ -51,6 +57,7 @@ class Catalogue {
   std::vector<ListedRegion> regions_;
   std::map<std::string, std::size_t> by_identity_;
   std::set<std::string> names_;
+  std::map<std::string, std::string> names_by_key_;
 };
 
 }  // namespace wavescale::probe

@@ -2,6 +2,7 @@
 #include <set>
 
 #include <wavescale/probe/effort.hpp>
+#include <wavescale/probe/sampling/sampler.hpp>
 
 namespace wavescale::probe {
 namespace {
@@ -30,22 +31,24 @@ void Effort::pass(Timeline& thread, Call call, const Reading& entered, const Rea
                    left);
 }
 
-void Effort::wait(Timeline& thread, SiteId site, const Reading& entered, const Reading& left) {
-  cut(thread, site, entered);
+RegionId Effort::wait(Timeline& thread, SiteId site, const Reading& entered, const Reading& left) {
+  const RegionId ended = cut(thread, site, entered);
   account_for_call(thread, automatic_region({RegionKind::waiting, site}), entered, left);
   thread.from_wall = left.wall;
+  return ended;
 }
 
-void Effort::cut(Timeline& thread, SiteId site, const Reading& now) {
+RegionId Effort::cut(Timeline& thread, SiteId site, const Reading& now) {
   account_for_work(thread, now);
+  RegionId region = other_work;
   if (thread.work != Amounts{}) {
-    const RegionId region = thread.from == Timeline::nowhere
-                                ? other_work
-                                : automatic_region({RegionKind::between, thread.from, site});
-    book_work(region, std::exchange(thread.work, {}), thread.from_wall, now.wall);
+    region = thread.from == Timeline::nowhere ? other_work
+                                              : automatic_region({RegionKind::between, thread.from, site});
+    book_work(thread, region, std::exchange(thread.work, {}), thread.from_wall, now.wall);
   }
   thread.from = site;
   thread.from_wall = now.wall;
+  return region;
 }
 
 void Effort::begin(Timeline& thread, std::string_view region, const Reading& now) {
@@ -78,8 +81,7 @@ void Effort::account_for_work(Timeline& thread, const Reading& now) {
       work[metric] += now.amounts[metric] - thread.since.amounts[metric];
     }
     if (thread.depth > 0) {
-      book_work(thread.named[std::min(thread.depth, thread.named.size()) - 1], work, thread.since.wall,
-                now.wall);
+      book_work(thread, thread.named_region(), work, thread.since.wall, now.wall);
     }
   }
   thread.since = now;
@@ -93,7 +95,11 @@ void Effort::account_for_call(Timeline& thread, RegionId region, const Reading& 
   thread.since = left;
 }
 
-void Effort::book_work(RegionId region, const Amounts& work, double from_wall, double to_wall) {
+void Effort::book_work(const Timeline& thread, RegionId region, const Amounts& work, double from_wall,
+                       double to_wall) {
+  if (thread.sampler != nullptr) {
+    thread.sampler->visit(region, kind_of(region) != RegionKind::named, from_wall, to_wall, work[0]);
+  }
   for (std::uint32_t metric = 0; metric < metrics_; ++metric) {
     book(region * metrics_ + metric, work[metric], from_wall, to_wall);
   }
@@ -137,7 +143,7 @@ RegionId Effort::named_region(RegionKind kind, std::string_view name) {
   if (const auto found = known.find(name); found != known.end()) {
     return found->second;
   }
-  if (names_.size() >= std::min(max_names, max_regions_ / 2 - 2)) {
+  if (names_.size() >= std::min(max_names, max_regions_ / 2 - 3)) {
     ran_out_of_names_ = true;
     return other_work;
   }
@@ -190,7 +196,7 @@ bool Effort::tail_repeats() const {
   const std::uint64_t tail = ledger_.cell_of(tick_);
   std::set<std::uint32_t> before;
   return std::ranges::any_of(ledger_.entries(), [&](const Ledger::Entry& entry) {
-    if (entry.cell + 1 == tail) {
+    if (entry.cell + 1 == tail && entry.series != traced_pieces * metrics_) {
       before.insert(entry.series);
     }
     return entry.cell == tail && before.contains(entry.series);

@@ -3,6 +3,7 @@
 // It knows nothing of MPI or of clocks, and is used by one thread at a time.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <map>
@@ -41,6 +42,10 @@ using RegionId = std::uint32_t;
 
 inline constexpr RegionId other_work = 0;
 inline constexpr RegionId other_mpi = 1;
+/// Counts the pieces of the trace, to cut that into the same steps. It is not in the archive.
+inline constexpr RegionId traced_pieces = 2;
+
+class Sampler;
 
 /// Where one thread is. It has no destructor, since programs call MPI_Finalize while they exit.
 struct Timeline {
@@ -56,6 +61,11 @@ struct Timeline {
   /// The named regions that are open. Deeper ones count as the last of these.
   std::array<RegionId, 64> named{};
   std::size_t depth = 0;
+  /// Null unless the thread is sampled.
+  Sampler* sampler = nullptr;
+
+  /// The innermost that is open, if `depth` is not 0.
+  RegionId named_region() const { return named[std::min(depth, named.size()) - 1]; }
 };
 
 class Effort {
@@ -72,13 +82,14 @@ class Effort {
 
   /// A call that does not wait.
   void pass(Timeline& thread, Call call, const Reading& entered, const Reading& left);
-  /// A call that can wait.
-  void wait(Timeline& thread, SiteId site, const Reading& entered, const Reading& left);
-  /// Ends the automatic region, and begins the next.
-  void cut(Timeline& thread, SiteId site, const Reading& now);
+  /// A call that can wait. It returns what `cut` does.
+  RegionId wait(Timeline& thread, SiteId site, const Reading& entered, const Reading& left);
+  /// Ends the automatic region and returns it, and begins the next.
+  RegionId cut(Timeline& thread, SiteId site, const Reading& now);
   void begin(Timeline& thread, std::string_view region, const Reading& now);
   void end(Timeline& thread, const Reading& now);
   void count(std::string_view counter, double amount, double wall);
+  void count_pieces(double pieces, double wall) { book(traced_pieces * metrics_, pieces, wall, wall); }
   void set_paused(bool paused) { paused_ = paused; }
 
   /// After `wait`, for a call that may be part of the main loop. Returns whether it was a beat.
@@ -129,7 +140,8 @@ class Effort {
   RegionId named_region(RegionKind kind, std::string_view name);
   void account_for_work(Timeline& thread, const Reading& now);
   void account_for_call(Timeline& thread, RegionId region, const Reading& entered, const Reading& left);
-  void book_work(RegionId region, const Amounts& work, double from_wall, double to_wall);
+  void book_work(const Timeline& thread, RegionId region, const Amounts& work, double from_wall,
+                 double to_wall);
   void book(std::uint32_t series, double amount, double from_wall, double to_wall);
 
   CallPaths paths_;
@@ -148,7 +160,7 @@ class Effort {
   /// By series. Whether these begin a turn shows only at the next stop.
   std::vector<std::optional<double>> since_stop_;
   std::vector<std::uint32_t> series_since_stop_;
-  std::vector<Region> regions_{{RegionKind::other_work}, {RegionKind::other_mpi}};
+  std::vector<Region> regions_{{RegionKind::other_work}, {RegionKind::other_mpi}, {RegionKind::counter}};
   std::unordered_map<std::uint64_t, RegionId> automatic_regions_;
   std::map<std::string, RegionId, std::less<>> named_regions_;
   std::map<std::string, RegionId, std::less<>> counters_;

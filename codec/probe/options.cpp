@@ -28,6 +28,9 @@ constexpr auto all_options = std::to_array<OptionInfo>({
     {"step-summary", "Store each step's exact minimum, mean and maximum", true},
     {"trace", "Also write trace.wst, with every message", true},
     {"time-error", "Bound on the error of each time in the trace, as a fraction of it; by default 0.01"},
+    {"core-speed",
+     "The peak speed of this machine's cores, such as 40GF, so that a replay follows its platform's"},
+    {"sampling", "How functions are sampled: auto, timer or off"},
     {"quiet", "Print nothing but warnings", true},
 });
 
@@ -96,6 +99,15 @@ std::vector<std::string> events_in(std::string_view text) {
   return events;
 }
 
+double speed_in(std::string_view text, bool traces) {
+  const double speed = parse_quantity(text, Dimension::speed);
+  if (speed < 1 || !traces) {
+    throw InputError("{}",
+                     traces ? "a speed is at least 1F" : "only a trace keeps it, and none is asked for");
+  }
+  return speed;
+}
+
 std::size_t memory_in(std::string_view text) {
   const double bytes = parse_quantity(text, Dimension::size);
   if (bytes < 0x1p16 || bytes > 0x1p30) {
@@ -160,6 +172,10 @@ ProbeOptions parse_options(const OptionTexts& texts, std::string (OptionInfo::*s
   with("step-summary", [&](auto text) { codec.step_summary = switch_in(text); });
   with("trace", [&](auto text) { options.trace = switch_in(text); });
   with("time-error", [&](auto text) { options.trace_time_error = fraction_in(text); });
+  with("core-speed", [&](auto text) { options.core_speed = speed_in(text, options.trace); });
+  with("sampling", [&](auto text) {
+    options.sampling = static_cast<Sampling>(choice_in(text, {"auto", "timer", "off"}));
+  });
   with("quiet", [&](auto text) { options.quiet = switch_in(text); });
   if (!codec.has_bound()) {
     codec.nrmse = 1e-3;

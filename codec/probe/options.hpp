@@ -25,6 +25,8 @@ enum class StepSource : std::uint8_t {
   windows,
 };
 
+enum class Sampling : std::uint8_t { automatic, timer, off };
+
 struct ProbeOptions {
   std::filesystem::path out = "wavescale-out";
   StepSource steps = StepSource::automatic;
@@ -40,6 +42,9 @@ struct ProbeOptions {
   bool trace = false;
   double trace_time_error = 0.01;
   bool quiet = false;
+  Sampling sampling = Sampling::automatic;
+  /// In flops a second; 0 if it is not known.
+  double core_speed = 0;
 };
 
 struct OptionInfo {

@@ -60,6 +60,8 @@ void OutputFolder::commit(ByteView lead_in) {
   if (!draft_.empty()) {
     fs::remove(path_ / "record.json");
     fs::remove(path_ / "trace.wst");
+    fs::remove(path_ / "samples.json");
+    fs::remove(path_ / "report.html");
     fs::rename(draft_, path_ / "load.wsl");
     draft_.clear();
   }

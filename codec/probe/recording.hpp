@@ -12,13 +12,15 @@ struct ProbePhases {
   double interception = 0;
   double unwinding = 0;
   double writing = 0;
+  std::optional<double> sampling;
 
   Fields fields() {
     return {{"start", start, "Setting up", Unit::seconds},
             {"interception", interception,
              "The number of calls times the cost of one, measured in the same process", Unit::seconds},
             {"unwinding", unwinding, "Finding call paths", Unit::seconds},
-            {"writing", writing, "Naming regions, compressing and writing", Unit::seconds}};
+            {"writing", writing, "Naming regions, compressing and writing", Unit::seconds},
+            {"sampling", sampling, "Unwinding and counting samples, on a thread of its own", Unit::seconds}};
   }
 };
 

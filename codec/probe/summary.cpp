@@ -92,6 +92,9 @@ std::vector<std::string> Summary::notes() const {
         fmt::format(R"(the program uses too many names: further regions are counted under "other", )"
                     "and further counters are left out"));
   }
+  if (could_not_sample) {
+    notes.emplace_back("functions were not sampled: that needs x86-64, and either perf events or SIGURG");
+  }
   if (cost.ranks_with_threads > 0) {
     notes.emplace_back("several threads of a rank were recorded, and their times are added up");
   }
@@ -111,7 +114,7 @@ std::string Summary::json() const {
                       .calls = cost.calls,
                       .cost = {overhead_of(cost),
                                cost.own,
-                               {cost.start, cost.interception, cost.unwinding, cost.writing},
+                               {cost.start, cost.interception, cost.unwinding, cost.writing, cost.sampling},
                                cost.flush_wait,
                                cost.final_wait},
                       .notes = notes(),
@@ -124,10 +127,12 @@ std::string Summary::json() const {
 }
 
 std::string Summary::line() const {
-  return fmt::format("recorded {} ranks x {} steps x {} regions in {}; the probe took {}, {:.2f}% of the run",
-                     format_count(static_cast<std::uint64_t>(ranks)), format_count(steps()),
-                     writer->catalogue().regions().size(), options->out.string(),
-                     format_quantity(cost.own, Dimension::time), 100 * overhead_of(cost));
+  return fmt::format(
+      "recorded {} ranks x {} steps x {} regions in {}; the probe took {}, {:.2f}% of the run. For the "
+      "finding: wavescale report {}",
+      format_count(static_cast<std::uint64_t>(ranks)), format_count(steps()),
+      writer->catalogue().regions().size(), options->out.string(), format_quantity(cost.own, Dimension::time),
+      100 * overhead_of(cost), options->out.string());
 }
 
 }  // namespace wavescale::probe

@@ -18,8 +18,9 @@ struct Cost {
   /// The calls, times the cost of one as measured in this process.
   double interception = 0;
   double unwinding = 0;
+  double sampling = 0;
   double writing = 0;
-  /// The sum of the four above.
+  /// The sum of the five above.
   double own = 0;
   /// For slower ranks, before a flush and in MPI_Finalize. It is imbalance, and no cost of the probe's.
   double flush_wait = 0;
@@ -45,6 +46,7 @@ struct Summary {
   bool complete = false;
   Cost cost;
   std::optional<std::uint64_t> trace_bytes;
+  bool could_not_sample = false;
 
   std::uint64_t steps() const;
   /// What a reader of the figures should know.

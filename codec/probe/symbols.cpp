@@ -25,12 +25,18 @@ std::string file_name(const std::string& path) {
   return std::filesystem::path(path).filename().string();
 }
 
-bool is_runtime(const std::string& file) {
-  constexpr auto prefixes =
-      std::to_array<std::string_view>({"libmpi.", "libmpi_", "libmpich", "libmpifort", "libsimgrid",
-                                       "libc.so", "libpthread", "libstdc++", "libwavescale-probe"});
+bool is_among(const std::string& file, std::initializer_list<std::string_view> prefixes) {
   return std::ranges::any_of(prefixes,
                              [name = file_name(file)](auto prefix) { return name.starts_with(prefix); });
+}
+
+bool is_mpi(const std::string& file) {
+  return is_among(file, {"libmpi.", "libmpi_", "libmpich", "libmpifort", "libsimgrid", "libwavescale-probe",
+                         "wavescale-wrappers"});
+}
+
+bool is_runtime(const std::string& file) {
+  return is_mpi(file) || is_among(file, {"libc.so", "libpthread", "libstdc++"});
 }
 
 /// Empty if the entry has no name.
@@ -50,22 +56,68 @@ Dwarf_Word number_in(Dwarf_Die& scope, unsigned name) {
   return number;
 }
 
-/// The frames at an address, of which `outer` has the symbol's name and the innermost line.
-std::vector<Frame> with_inlined_frames(Dwfl_Module* module, Dwarf_Addr address, Frame outer) {
+}  // namespace
+
+/// The functions, blocks and inlined calls within each entry. libdw's own search reads a whole unit for each
+/// address.
+class Symbols::Scopes {
+ public:
+  /// The outermost first.
+  std::vector<Dwarf_Die> around(Dwarf_Die unit, Dwarf_Addr address) {
+    std::vector<Dwarf_Die> found;
+    for (Dwarf_Die outer = unit;; outer = found.back()) {
+      const auto [entry, is_new] = inner_.try_emplace(outer.addr);
+      if (is_new) {
+        list(outer, entry->second);
+      }
+      const auto inner = std::ranges::find_if(
+          entry->second, [&](const Range& range) { return address >= range.begin && address < range.end; });
+      if (inner == entry->second.end()) {
+        return found;
+      }
+      found.push_back(inner->scope);
+    }
+  }
+
+ private:
+  struct Range {
+    Dwarf_Addr begin = 0;
+    Dwarf_Addr end = 0;
+    Dwarf_Die scope{};
+  };
+
+  /// Namespaces, modules and classes have no addresses, and may hold code. So may a function, outside its
+  /// own.
+  static void list(Dwarf_Die outer, std::vector<Range>& ranges) {
+    Range range;
+    for (int status = dwarf_child(&outer, &range.scope); status == 0;
+         status = dwarf_siblingof(&range.scope, &range.scope)) {
+      const std::size_t before = ranges.size();
+      Dwarf_Addr base = 0;
+      for (std::ptrdiff_t at = 0;
+           (at = dwarf_ranges(&range.scope, at, &base, &range.begin, &range.end)) > 0;) {
+        ranges.push_back(range);
+      }
+      if (ranges.size() == before || dwarf_tag(&range.scope) == DW_TAG_subprogram) {
+        list(range.scope, ranges);
+      }
+    }
+  }
+
+  std::map<const void*, std::vector<Range>> inner_;
+};
+
+std::vector<Frame> Symbols::with_inlined_frames(const Module& module, std::uint64_t address, Frame outer) {
   Dwarf_Addr bias = 0;
-  Dwarf_Die* unit = dwfl_module_addrdie(module, address, &bias);
-  Dwarf_Die* scopes = nullptr;
+  Dwarf_Die* unit = dwfl_module_addrdie(module.content, address, &bias);
   Dwarf_Files* files = nullptr;
-  if (unit == nullptr || dwarf_getsrcfiles(unit, &files, nullptr) != 0 ||
-      dwarf_getscopes(unit, address - bias, &scopes) <= 0) {
+  if (unit == nullptr || dwarf_getsrcfiles(unit, &files, nullptr) != 0) {
     return {outer};
   }
-  // Those scopes lead to where an inlined function was defined; these lead to where it was called.
-  const Malloced<Dwarf_Die> innermost(std::exchange(scopes, nullptr));
-  const int count = std::max(dwarf_getscopes_die(innermost.get(), &scopes), 0);
-  const Malloced<Dwarf_Die> enclosing(scopes);
+  std::vector<Dwarf_Die> scopes = module.scopes->around(*unit, address - bias);
+  std::ranges::reverse(scopes);
   std::vector<Frame> frames;
-  for (Dwarf_Die& scope : std::span(scopes, static_cast<std::size_t>(count))) {
+  for (Dwarf_Die& scope : scopes) {
     if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine) {
       frames.push_back({function_of(scope), outer.place, true});
       const char* file = dwarf_filesrc(files, number_in(scope, DW_AT_call_file), nullptr, nullptr);
@@ -80,8 +132,6 @@ std::vector<Frame> with_inlined_frames(Dwfl_Module* module, Dwarf_Addr address, 
   frames.push_back(std::move(outer));
   return frames;
 }
-
-}  // namespace
 
 std::string plain_function_name(std::string_view symbol) {
   // Compilers add suffixes such as .cold and .constprop.0, and linkers versions.
@@ -115,7 +165,7 @@ std::string plain_function_name(std::string_view symbol) {
 }
 
 Symbols::Module Symbols::open(const std::string& file) {
-  Module module{.session = {dwfl_begin(&callbacks), dwfl_end}};
+  Module module{.session = {dwfl_begin(&callbacks), dwfl_end}, .scopes = std::make_shared<Scopes>()};
   module.content = dwfl_report_elf(module.session.get(), "", file.c_str(), -1, 0, true);
   dwfl_report_end(module.session.get(), nullptr, nullptr);
   for (int index = dwfl_module_getsymtab(module.content) - 1; index > 0; --index) {
@@ -148,8 +198,8 @@ std::vector<Frame> Symbols::frames_at(const Module& module, const CodeAddress& r
   if (file == nullptr) {
     return {frame};
   }
-  return with_inlined_frames(module.content, address,
-                             {frame.function, fmt::format("{}:{}", file, line), true});
+  frame = {frame.function, fmt::format("{}:{}", file, line), true};
+  return with_inlined_frames(module, address, frame);
 }
 
 const std::vector<Frame>& Symbols::resolve(const CodeAddress& address) {
@@ -174,6 +224,26 @@ std::vector<Frame> Symbols::frames_of(const CallPath& path) {
     } else if (seen_own_code && file_name(address.file).starts_with("libc.so")) {
       break;  // what called main, or started the thread
     }
+  }
+  return frames;
+}
+
+std::vector<Frame> Symbols::computing_in(CallPath path) {
+  if (std::ranges::any_of(path.callers, is_mpi, &CodeAddress::file)) {
+    return {};
+  }
+  std::erase_if(path.callers, [](const CodeAddress& address) {
+    return is_among(address.file, {"[vdso", "ld-linux", "libm.so", "libmvec", "libgcc_s", "libgfortran",
+                                   "libgomp", "libomp"});
+  });
+  std::vector<Frame> frames = frames_of(path);
+  std::erase_if(frames, [](const Frame& frame) {
+    return frame.function.starts_with("std::") || frame.place.find("/include/c++/") != std::string::npos ||
+           frame.place.starts_with("/usr/include/");
+  });
+  for (Frame& frame : frames) {
+    // Without a symbol, all of a module is one function.
+    frame.function.resize(frame.function == frame.place ? frame.function.rfind('+') : frame.function.size());
   }
   return frames;
 }

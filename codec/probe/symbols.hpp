@@ -32,8 +32,11 @@ class Symbols {
  public:
   /// The program's own frames, innermost first and inlined ones included: none of MPI or of the C library.
   std::vector<Frame> frames_of(const CallPath& path);
+  /// The same for a sample, and without those of the languages' own libraries. None if it lies inside MPI.
+  std::vector<Frame> computing_in(CallPath path);
 
  private:
+  class Scopes;
   struct Function {
     std::uint64_t address;
     std::uint64_t size;
@@ -45,10 +48,13 @@ class Symbols {
     Dwfl_Module* content = nullptr;
     /// By address. libdw's own search reads the whole table for each.
     std::vector<Function> functions;
+    std::shared_ptr<Scopes> scopes;
     std::map<std::uint64_t, std::vector<Frame>> resolved;
   };
 
   static Module open(const std::string& file);
+  /// `outer` has the symbol's name and the innermost line.
+  static std::vector<Frame> with_inlined_frames(const Module& module, std::uint64_t address, Frame outer);
   static std::vector<Frame> frames_at(const Module& module, const CodeAddress& return_address);
   const std::vector<Frame>& resolve(const CodeAddress& address);
 

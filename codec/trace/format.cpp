@@ -30,8 +30,8 @@ ByteView checked_body(ByteView bytes) {
     throw InputError("it is not a .wst trace");
   }
   ByteReader in(bytes.subspan(magic.size()));
-  if (const auto version = in.get<std::uint8_t>(); version != format_version) {
-    throw InputError("it has format version {}, and this wavescale reads version {}: it {}", version,
+  if (const auto version = in.get<std::uint8_t>(); version == 0 || version > format_version) {
+    throw InputError("it has format version {}, and this wavescale reads up to version {}: it {}", version,
                      format_version,
                      version > format_version ? "needs a newer one, or is damaged" : "is damaged");
   }
@@ -61,9 +61,10 @@ void seal(Bytes& bytes) {
 Bytes encode(const Trace& trace) {
   ByteWriter out;
   out.put_raw(magic);
-  out.put(format_version);
+  const std::uint8_t version = trace.names.empty() && trace.header.core_speed == 0 ? 1 : format_version;
+  out.put(version);
   out.put_raw(Bytes(body_at - checksum_at));
-  out.put_block(encode_tables(trace));
+  out.put_block(encode_tables(trace, version));
   out.put_raw(trace.times);
   Bytes bytes = out.take();
   seal(bytes);
@@ -72,7 +73,7 @@ Bytes encode(const Trace& trace) {
 
 Trace decode_part(ByteView bytes) {
   ByteReader in(checked_body(bytes));
-  Trace trace = decode_tables(in.get_block());
+  Trace trace = decode_tables(in.get_block(), std::to_integer<unsigned>(bytes[magic.size()]));
   if (trace.entries.back().times_end != in.rest().size()) {
     throw InputError("the data is corrupt: the ranks' times do not fill the rest of the file");
   }

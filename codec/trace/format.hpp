@@ -8,7 +8,8 @@
 
 namespace wavescale::trace {
 
-inline constexpr std::uint8_t format_version = 1;
+/// The newest. A trace that has no labels and no core speed is written as version 1.
+inline constexpr std::uint8_t format_version = 2;
 
 Bytes encode(const Trace& trace);
 /// Throws InputError, and tells a file that is cut short from one that is damaged.

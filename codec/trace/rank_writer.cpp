@@ -177,12 +177,18 @@ void RankWriter::begin_times() {
   }
 }
 
-void RankWriter::add(const Event& event) {
+void RankWriter::add(const Event& event, std::span<const std::uint64_t> pieces) {
   const std::uint32_t site = site_of(event);
-  std::uint64_t compute = round_time(event.compute_ns, trace_.header.time_bits);
-  std::uint64_t duration = round_time(event.duration_ns, trace_.header.time_bits);
-  if (has_times_ || compute > 0 || duration > 0) {
+  if (has_times_ || event.compute_ns > 0 || event.duration_ns > 0) {
     begin_times();
+    std::uint64_t left = event.compute_ns;
+    for (const std::uint64_t given : pieces) {
+      std::uint64_t piece = round_time(std::min(given, left), trace_.header.time_bits);
+      left -= std::min(given, left);
+      times_.code_piece(site, piece);
+    }
+    std::uint64_t compute = round_time(left, trace_.header.time_bits);
+    std::uint64_t duration = round_time(event.duration_ns, trace_.header.time_bits);
     times_.code_times(site, compute, duration);
   }
   add_call(site, event);

@@ -31,8 +31,9 @@ class RankWriter {
   void check(const Event& event) const;
   /// The event has been checked. Its site has to be added next, if it is new.
   std::uint32_t site_of(const Event& event, const Wording* wording = nullptr);
-  /// Throws Error if it completes a request that is not open.
-  void add(const Event& event);
+  /// `pieces` are the times of its computing's pieces, but for the last. Throws Error if it completes a
+  /// request that is not open.
+  void add(const Event& event, std::span<const std::uint64_t> pieces = {});
   /// A line of text, with the `compute` lines before it.
   void add(std::uint32_t site, const Event& event, std::vector<Amount>& amounts);
 

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include <wavescale/base/error.hpp>
@@ -22,6 +23,14 @@ struct Reader::Times {
   std::vector<Amount> amounts;
 };
 
+struct Reader::Labels {
+  ColumnCursor codes;
+  /// Unused without steps.
+  ColumnCursor step_lengths;
+  std::uint32_t steps_begun = 0;
+  std::int64_t left_in_step = 0;
+};
+
 Reader::Reader(const Trace& trace, int rank)
     : trace_(&trace),
       profile_(&trace.profile_of(rank)),
@@ -36,8 +45,13 @@ Reader::Reader(const Trace& trace, int rank)
     first_column += static_cast<std::uint32_t>(std::popcount(site.columns()));
   }
   columns_.reserve(first_column + 1);
-  for (const Column& stored : profile_->columns) {
-    columns_.push_back({Cursor(trace.patterns[stored.pattern]), trace.lists[stored.list].values.data()});
+  const auto cursor_of = [&](const Column& stored) {
+    return ColumnCursor{Cursor(trace.patterns[stored.pattern]), trace.lists[stored.list].values.data()};
+  };
+  std::ranges::transform(profile_->columns, std::back_inserter(columns_), cursor_of);
+  if (const std::optional<Column>& labels = profile_->labels) {
+    labels_ = std::make_unique<Labels>(
+        Labels{cursor_of(*labels), cursor_of(profile_->steps > 0 ? profile_->step_lengths : *labels)});
   }
   if (events_left_ > 0) {
     columns_.push_back({Cursor(trace.patterns[profile_->calls.pattern]), nullptr});
@@ -117,6 +131,22 @@ void Reader::start_request() {
   open_.push_back(requests_++);
 }
 
+void Reader::read_labels() {
+  auto& [codes, step_lengths, steps_begun, left_in_step] = *labels_;
+  pieces_.clear();
+  for (Label label{.goes_on = true}; label.goes_on; --left_in_step) {
+    for (; left_in_step <= 0 && steps_begun < profile_->steps; ++steps_begun) {
+      left_in_step = step_lengths.values[step_lengths.cursor.next()];
+    }
+    if (pieces_.size() == most_pieces) {
+      throw InputError("the data is corrupt: the computing of rank {} never ends", rank_);
+    }
+    label = Label::of(codes.values[codes.cursor.next()]);
+    pieces_.push_back({label.region, std::max(steps_begun, 1U) - 1});
+    call_site_ = label.call_site;
+  }
+}
+
 void Reader::read_times(std::uint32_t site) {
   if (times_->untimed > 0) {
     --times_->untimed;
@@ -124,7 +154,16 @@ void Reader::read_times(std::uint32_t site) {
     times_->model.code_amounts(site, times_->amounts);
     position_ += times_->amounts.size();
   } else {
+    std::uint64_t earlier_ns = 0;
+    for (std::size_t piece = 0; piece + 1 < pieces_.size(); ++piece) {
+      times_->model.code_piece(site, pieces_[piece].ns);
+      earlier_ns += pieces_[piece].ns;
+    }
     times_->model.code_times(site, event_.compute_ns, event_.duration_ns);
+    if (labels_) {
+      pieces_.back().ns = event_.compute_ns;
+    }
+    event_.compute_ns += earlier_ns;
     clock_ns_ += event_.compute_ns + event_.duration_ns;
   }
 }
@@ -162,6 +201,9 @@ bool Reader::next() {
   if (const std::string_view fault = fault_in(event_, communicator_.seat.size); !fault.empty()) {
     throw InputError("the data is corrupt: in a {} of rank {}, {}", name_of(site.call, site.mode), rank_,
                      fault);
+  }
+  if (labels_) {
+    read_labels();
   }
   if (times_) {
     read_times(index);

@@ -39,6 +39,10 @@ class Reader {
   /// Computing before the call, for any origin. `core_speed` is in flops a second.
   double compute_s(double core_speed) const;
 
+  /// The computing before the call, by region and step. Empty for a trace without labels.
+  std::span<const Piece> pieces() const { return pieces_; }
+  NameId call_site() const { return call_site_; }
+
   // Only for text.
   const Wording& wording() const { return trace_->wordings[site_->wording]; }
   /// The `compute` lines before the event.
@@ -46,6 +50,7 @@ class Reader {
 
  private:
   struct Times;
+  struct Labels;
 
   struct ColumnCursor {
     Cursor cursor;
@@ -67,6 +72,7 @@ class Reader {
   void read_side(const SiteCursor& site, bool receiving);
   void read_completed(const SiteCursor& site);
   void start_request();
+  void read_labels();
   void read_times(std::uint32_t site);
 
   const Trace* trace_;
@@ -78,6 +84,9 @@ class Reader {
   /// The last one gives the sites.
   std::vector<ColumnCursor> columns_;
   std::unique_ptr<Times> times_;
+  std::unique_ptr<Labels> labels_;
+  std::vector<Piece> pieces_;
+  NameId call_site_ = 0;
 
   Event event_;
   CommunicatorView communicator_;

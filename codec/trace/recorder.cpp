@@ -6,6 +6,7 @@
 
 #include <wavescale/comm/collectives.hpp>
 #include <wavescale/trace/format.hpp>
+#include <wavescale/trace/labeller.hpp>
 #include <wavescale/trace/rank_writer.hpp>
 #include <wavescale/trace/recorder.hpp>
 
@@ -28,20 +29,28 @@ bool awaits_match(const Event& event) {
           (event.wildcard_tag && event.recv.tag == any_tag));
 }
 
+struct SplitEvent : Event {
+  std::vector<std::uint64_t> pieces;
+};
+
 }  // namespace
 
 struct Recorder::State {
   State(Header header, int rank) : writer(header, rank) {}
 
-  void write(const Event& event) {
+  std::vector<std::uint64_t> label_event() {
+    return labeller ? labeller->add_event() : std::vector<std::uint64_t>();
+  }
+
+  void write(const Event& event, std::vector<std::uint64_t> pieces) {
     if (!held.empty() || awaits_match(event)) {
-      held.push_back(event);
+      held.push_back({event, std::move(pieces)});
       if (event.mode != Mode::blocking) {
         held_requests.emplace(requests, &held.back());
       }
       release(most_held);
     } else {
-      writer.add(event);
+      writer.add(event, pieces);
     }
   }
 
@@ -53,7 +62,7 @@ struct Recorder::State {
         }
         held_requests.erase(held_requests.begin());
       }
-      writer.add(held.front());
+      writer.add(held.front(), held.front().pieces);
     }
   }
 
@@ -64,14 +73,17 @@ struct Recorder::State {
 
   void end_polls() {
     if (polls) {
-      write(*std::exchange(polls, std::nullopt));
+      write(*polls, std::move(polls->pieces));
+      polls.reset();
     }
   }
 
   RankWriter writer;
   RequestId requests = 0;
-  std::optional<Event> polls;
-  std::list<Event> held;
+  bool has_events = false;
+  std::unique_ptr<Labeller> labeller;
+  std::optional<SplitEvent> polls;
+  std::list<SplitEvent> held;
   std::map<RequestId, Event*> held_requests;
   /// Wildcards that were written without their match.
   std::set<RequestId> unmatched;
@@ -80,8 +92,8 @@ struct Recorder::State {
 };
 
 Recorder::Recorder(int rank, int ranks, RecorderSettings settings)
-    : state_(std::make_unique<State>(Header{Origin::recorded, ranks, time_bits_for(settings.time_error)},
-                                     rank)) {}
+    : state_(std::make_unique<State>(
+          Header{Origin::recorded, ranks, time_bits_for(settings.time_error), settings.core_speed}, rank)) {}
 Recorder::Recorder(Recorder&& other) noexcept = default;
 Recorder& Recorder::operator=(Recorder&& other) noexcept = default;
 Recorder::~Recorder() = default;
@@ -111,9 +123,11 @@ void Recorder::free_communicator(int communicator) {
 
 RequestId Recorder::record(const Event& event) {
   State& state = *state_;
+  state.has_events = true;
   if (event.call == Call::poll) {
-    if (!state.polls) {
-      state.polls = Event{.call = Call::poll};
+    if (!state.polls || (state.labeller && state.labeller->has_splits())) {
+      state.end_polls();
+      state.polls = SplitEvent{{.call = Call::poll}, state.label_event()};
     }
     state.polls->compute_ns += event.compute_ns;
     state.polls->duration_ns += event.duration_ns;
@@ -121,7 +135,7 @@ RequestId Recorder::record(const Event& event) {
   }
   state.writer.check(event);
   state.end_polls();
-  state.write(event);
+  state.write(event, state.label_event());
   return event.mode == Mode::blocking ? state.requests : state.requests++;
 }
 
@@ -150,14 +164,29 @@ void Recorder::unrecorded(std::string_view name) {
   state_->writer.count_unrecorded(name);
 }
 
+Labeller& Recorder::labeller() {
+  if (!state_->labeller && state_->has_events) {
+    throw Error("a trace's labels must begin with its first event");
+  }
+  if (!state_->labeller) {
+    state_->labeller = std::make_unique<Labeller>();
+  }
+  return *state_->labeller;
+}
+
 Trace Recorder::finish() && {
   const std::unique_ptr<State> state = std::move(state_);
   state->end_polls();
   state->release(0);
-  return std::move(state->writer).finish();
+  Trace trace = std::move(state->writer).finish();
+  if (state->labeller) {
+    std::move(*state->labeller).store(trace);
+  }
+  return trace;
 }
 
-Task<std::uint64_t> write_merged(Comm& comm, Recorder recorder, std::filesystem::path file) {
+Task<std::uint64_t> write_merged(Comm& comm, Recorder recorder, std::filesystem::path file,
+                                 std::function<void(Trace&)> conclude) {
   // A rank that fails still takes its part, and passes on no bytes.
   std::exception_ptr failure;
   Merger merger;
@@ -191,7 +220,11 @@ Task<std::uint64_t> write_merged(Comm& comm, Recorder recorder, std::filesystem:
   if (failure) {
     std::rethrow_exception(failure);
   }
-  co_return write_trace(std::move(merger).finish(), file);
+  Trace whole = std::move(merger).finish();
+  if (conclude) {
+    conclude(whole);
+  }
+  co_return write_trace(whole, file);
 }
 
 }  // namespace wavescale::trace

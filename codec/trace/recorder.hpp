@@ -13,6 +13,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <set>
 #include <span>
@@ -22,6 +23,7 @@
 
 namespace wavescale::trace {
 
+class Labeller;
 struct Trace;
 
 /// For `Recorder::unrecorded`: a call that was under way while another thread made one.
@@ -30,6 +32,8 @@ inline constexpr std::string_view overlapping_calls = "the order of calls that o
 struct RecorderSettings {
   /// Each time is kept to within this fraction of itself; 0 keeps every nanosecond.
   double time_error = 0;
+  /// In flops a second, if it is known.
+  double core_speed = 0;
 };
 
 class Recorder {
@@ -63,6 +67,10 @@ class Recorder {
   /// place and its time, record a `Call::unrecorded` too.
   void unrecorded(std::string_view name);
 
+  /// For regions, call sites and steps. A trace has labels if this is asked for before its first event;
+  /// later, it throws Error.
+  Labeller& labeller();
+
   /// A trace of this rank alone, for a `Merger`.
   Trace finish() &&;
 
@@ -74,7 +82,8 @@ class Recorder {
 
 /// Every rank of `comm` calls this with its recorder. The grammars merge up a binomial tree, and rank 0
 /// writes the file, in one step, and returns its size. Only rank 0 throws if it cannot, and no rank is left
-/// waiting.
-Task<std::uint64_t> write_merged(Comm& comm, Recorder recorder, std::filesystem::path file);
+/// waiting. `conclude` may change the whole trace first.
+Task<std::uint64_t> write_merged(Comm& comm, Recorder recorder, std::filesystem::path file,
+                                 std::function<void(Trace&)> conclude = {});
 
 }  // namespace wavescale::trace

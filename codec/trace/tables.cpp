@@ -2,6 +2,8 @@
 // needed, and named by its number after that. Writing builds the same copy as reading does, and takes its
 // contexts from that, so the two cannot disagree.
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <unordered_map>
 
 #include <wavescale/base/memory.hpp>
@@ -68,13 +70,18 @@ std::uint32_t add_to(std::vector<Item>& table, Item item) {
 
 class TableCoder {
  public:
-  TableCoder(Channel& channel, const Trace& given) : channel_(channel), given_(given) {}
+  TableCoder(Channel& channel, const Trace& given, unsigned version)
+      : channel_(channel), given_(given), version_(version) {}
 
   Trace code() && {
     code_header();
     const std::size_t ranks = 1 + small(static_cast<std::uint64_t>(trace_.ranks() - trace_.first_rank - 1),
                                         given_.entries.size() - 1);
     code_unrecorded();
+    if (version_ >= 2) {
+      code_core_speed();
+      code_names();
+    }
     code_ranks(ranks);
     code_communicators();
     code_time_lengths();
@@ -107,6 +114,47 @@ class TableCoder {
       const std::string coded = channel_.text(name);
       trace_.unrecorded[coded] = channel_.number(times, Topic::events, 1);
     }
+  }
+
+  void code_core_speed() {
+    const auto bits = std::bit_cast<std::uint64_t>(given_.header.core_speed);
+    const std::uint64_t high = small(UINT32_MAX, bits >> 32U);
+    trace_.header.core_speed = std::bit_cast<double>(high << 32U | small(UINT32_MAX, bits & UINT32_MAX));
+    require(std::isfinite(trace_.header.core_speed) && trace_.header.core_speed >= 0,
+            "its core speed is no speed");
+  }
+
+  void code_names() {
+    for (std::size_t at = 0, count = small(most_names, given_.names.size()); at < count; ++at) {
+      trace_.names.push_back(at == 0 ? "" : channel_.text(item_or_blank(given_.names, at)));
+    }
+  }
+
+  void code_labels(const Profile& given, Profile& profile) {
+    if (trace_.names.empty() || profile.events == 0 || size(given.labels ? 1 : 0, 7) == 0) {
+      return;
+    }
+    require(trace_.header.origin == Origin::recorded, "a text has labels");
+    profile.labels = code_column(given.labels.value_or(Column()), List::Kind::labels, 1, 0);
+    profile.steps = static_cast<std::uint32_t>(channel_.at_most(most_steps, given.steps, Topic::size, 8));
+    if (profile.steps > 0) {
+      profile.step_lengths = code_column(given.step_lengths, List::Kind::counts, 2, 0);
+    }
+  }
+
+  /// Each of its parts is much like the one before.
+  std::int64_t code_label(const Label& given, const Label& before) {
+    const auto name = [&](NameId id, NameId earlier, std::uint32_t part) {
+      const std::int64_t coded =
+          earlier +
+          unzigzag(channel_.at_most(2 * std::uint64_t{most_names}, zigzag(std::int64_t{id} - earlier),
+                                    Topic::value, 10 + part, {0, earlier, 0}));
+      require(coded >= 0 && coded < std::ssize(trace_.names), "a label has no name");
+      return static_cast<NameId>(coded);
+    };
+    return Label{name(given.region, before.region, 0), name(given.call_site, before.call_site, 1),
+                 channel_.at_most(1, given.goes_on ? 1 : 0, Topic::value, 12) != 0}
+        .code();
   }
 
   std::uint32_t code_wording(std::uint32_t id, const Site& site) {
@@ -186,6 +234,8 @@ class TableCoder {
         const auto id = static_cast<std::uint32_t>(wanted);
         list.values.push_back(sites_.code(channel_, id, 0, Topic::site, 21, contexts,
                                           [&] { return define_site(item_or_blank(given_.sites, id)); }));
+      } else if (kind == List::Kind::labels) {
+        list.values.push_back(code_label(Label::of(wanted), Label::of(at == 0 ? 0 : list.values.back())));
       } else if (kind == List::Kind::tags) {
         list.values.push_back(unzigzag(channel_.number(zigzag(wanted), Topic::value, variant, contexts)));
       } else {
@@ -253,6 +303,7 @@ class TableCoder {
       });
     }
     code_amendments(given.amendments, profile.amendments);
+    code_labels(given, profile);
     peers_needed_.push_back(std::max(peers, first_peer_slot - 1) - (first_peer_slot - 1));
     return add_to(trace_.profiles, std::move(profile));
   }
@@ -351,6 +402,7 @@ class TableCoder {
 
   Channel& channel_;
   const Trace& given_;
+  unsigned version_;
   Trace trace_;
   References profiles_;
   References patterns_;
@@ -370,7 +422,7 @@ class TableCoder {
 
 }  // namespace
 
-Bytes encode_tables(const Trace& trace) {
+Bytes encode_tables(const Trace& trace, unsigned version) {
   std::size_t numbers = 20 * (trace.sites.size() + trace.wordings.size());
   for (const Grammar& pattern : trace.patterns) {
     numbers += 3 * pattern.symbols();
@@ -378,15 +430,18 @@ Bytes encode_tables(const Trace& trace) {
   for (const List& list : trace.lists) {
     numbers += list.values.size();
   }
+  for (const std::string& name : trace.names) {
+    numbers += name.size();
+  }
   Channel channel(numbers);
-  TableCoder(channel, trace).code();
+  TableCoder(channel, trace, version).code();
   return channel.finish();
 }
 
-Trace decode_tables(ByteView bytes) {
+Trace decode_tables(ByteView bytes, unsigned version) {
   Channel channel(bytes);
   const Trace nothing;
-  Trace trace = TableCoder(channel, nothing).code();
+  Trace trace = TableCoder(channel, nothing, version).code();
   channel.finish();
   return trace;
 }

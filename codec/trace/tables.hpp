@@ -5,9 +5,9 @@
 
 namespace wavescale::trace {
 
-Bytes encode_tables(const Trace& trace);
+Bytes encode_tables(const Trace& trace, unsigned version = 1);
 
 /// Every index in the result is in range. Throws InputError.
-Trace decode_tables(ByteView bytes);
+Trace decode_tables(ByteView bytes, unsigned version = 1);
 
 }  // namespace wavescale::trace

@@ -65,6 +65,11 @@ class TimeModel {
     duration = code_time(place.times[1], duration);
   }
 
+  /// Of a piece of computing that another follows before the event.
+  void code_piece(std::uint32_t site, std::uint64_t& time) {
+    time = code_time(arrive_at(site ^ 1U << 20U).times[0], time);
+  }
+
   void code_amounts(std::uint32_t site, std::vector<Amount>& amounts) {
     Place& place = arrive_at(site);
     std::size_t count = 0;
@@ -98,6 +103,9 @@ class TimeModel {
   struct Place {
     std::array<History, 2> times;
     std::array<Chance, 3> more;
+    /// Where it went on last time, which in a loop spares a search.
+    std::uint32_t next_key = most_places;
+    Place* next = nullptr;
   };
 
   /// Zero or not, the sign, and for each sign the size's width in unary and its two leading bits.
@@ -106,7 +114,15 @@ class TimeModel {
   /// A site and the two before it stand for a place in the program.
   Place& arrive_at(std::uint32_t site) {
     recent_ = recent_ << 21U | site;
-    return places_[static_cast<std::uint32_t>((recent_ << 1U) * 0x9E3779B97F4A7C15U >> 48U) % most_places];
+    const auto key = static_cast<std::uint32_t>((recent_ << 1U) * 0x9E3779B97F4A7C15U >> 48U) % most_places;
+    if (last_ == nullptr) {
+      return *(last_ = &places_[key]);
+    }
+    if (last_->next_key != key) {
+      last_->next_key = key;
+      last_->next = &places_[key];
+    }
+    return *(last_ = last_->next);
   }
 
   int code_change(ChangeModel& model, int change) {
@@ -160,6 +176,7 @@ class TimeModel {
   std::uint64_t recent_ = 0;
   int last_level_ = 0;
   std::unordered_map<std::uint32_t, Place> places_;
+  Place* last_ = nullptr;
   std::array<ChangeModel, 7> changes_{};
   ChangeModel exponents_{};
 };

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <optional>
@@ -23,6 +24,14 @@ std::vector<Item> to_table(std::map<Item, std::uint32_t>& index) {
   return table;
 }
 
+template <typename NewId>
+void renumber(List& labels, const NewId& new_id) {
+  for (std::int64_t& code : labels.values) {
+    const Label label = Label::of(code);
+    code = Label{new_id(label.region), new_id(label.call_site), label.goes_on}.code();
+  }
+}
+
 }  // namespace
 
 double Header::time_error() const {
@@ -32,6 +41,15 @@ double Header::time_error() const {
 std::span<const Membership> Trace::memberships_of(int rank) const {
   const std::uint64_t begin = rank == first_rank ? 0 : entry(rank - 1).memberships_end;
   return std::span(memberships).subspan(begin, entry(rank).memberships_end - begin);
+}
+
+std::uint32_t Trace::steps() const {
+  return profiles.empty() ? 0 : std::ranges::max_element(profiles, {}, &Profile::steps)->steps;
+}
+
+const std::string& Trace::name_of(NameId id) const {
+  static const std::string none;
+  return id == 0 ? none : names[id];
 }
 
 ByteView Trace::times_of(int rank) const {
@@ -59,6 +77,34 @@ List::Kind kind_of(Field field) {
   return kinds.at(static_cast<std::size_t>(field));
 }
 
+void rename(Trace& trace, const std::function<std::string(const std::string&)>& new_name) {
+  std::map<std::string, NameId> index{{"", 0}};
+  std::vector<NameId> ids;
+  for (const std::string& name : trace.names) {
+    ids.push_back(name.empty() ? 0 : intern(index, new_name(name)));
+  }
+  for (List& list : trace.lists) {
+    if (list.kind == List::Kind::labels) {
+      renumber(list, [&](NameId id) { return ids[id]; });
+    }
+  }
+  trace.names = ids.empty() ? trace.names : to_table(index);
+}
+
+Column Merger::add_column(const Trace& part, const Column& given) {
+  const std::uint32_t pattern = intern(patterns_, part.patterns[given.pattern]);
+  if (part.lists[given.list].kind != List::Kind::labels) {
+    return {pattern, intern(lists_, part.lists[given.list])};
+  }
+  intern(names_, std::string());
+  List labels = part.lists[given.list];
+  renumber(labels, [&](NameId id) { return intern(names_, part.name_of(id)); });
+  if (names_.size() > most_names) {
+    throw Error("a trace holds up to {} names of regions and call sites", most_names);
+  }
+  return {pattern, intern(lists_, labels)};
+}
+
 std::uint32_t Merger::add_profile(const Trace& part, const Profile& given) {
   Profile profile = given;
   if (given.events > 0) {
@@ -73,7 +119,11 @@ std::uint32_t Merger::add_profile(const Trace& part, const Profile& given) {
     profile.calls = {intern(patterns_, part.patterns[given.calls.pattern]), intern(lists_, sites)};
   }
   for (Column& column : profile.columns) {
-    column = {intern(patterns_, part.patterns[column.pattern]), intern(lists_, part.lists[column.list])};
+    column = add_column(part, column);
+  }
+  if (given.labels) {
+    profile.labels = add_column(part, *given.labels);
+    profile.step_lengths = given.steps > 0 ? add_column(part, given.step_lengths) : Column();
   }
   return intern(profiles_, profile);
 }
@@ -117,6 +167,7 @@ Trace Merger::finish() && {
   trace_.sites = to_table(sites_);
   trace_.wordings = to_table(wordings_);
   trace_.communicators = to_table(communicators_);
+  trace_.names = to_table(names_);
   return std::move(trace_);
 }
 

@@ -7,13 +7,16 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include <wavescale/base/bytes.hpp>
 #include <wavescale/trace/grammar.hpp>
+#include <wavescale/trace/label.hpp>
 #include <wavescale/trace/site.hpp>
 
 namespace wavescale::trace {
@@ -30,6 +33,8 @@ struct Header {
   int ranks = 0;
   /// Times are rounded to this many significant bits.
   unsigned time_bits = 64;
+  /// Of the cores on which the times were taken, in flops a second; 0 if that is not known.
+  double core_speed = 0;
 
   /// The bound on each time's relative error.
   double time_error() const;
@@ -47,7 +52,7 @@ struct Wording {
 };
 
 struct List {
-  enum class Kind : std::uint8_t { sites, tags, counts, peers, places, ids };
+  enum class Kind : std::uint8_t { sites, tags, counts, peers, places, ids, labels };
 
   Kind kind = Kind::ids;
   std::vector<std::int64_t> values;
@@ -86,6 +91,11 @@ struct Profile {
   std::uint32_t communicators = 0;
   /// Whether the lines of its text end in CR LF.
   bool crlf = false;
+  /// One for each piece of computing.
+  std::optional<Column> labels;
+  /// With labels: how many steps it has, if any, and how many pieces each is long.
+  std::uint32_t steps = 0;
+  Column step_lengths;
 
   auto operator<=>(const Profile&) const = default;
 };
@@ -130,7 +140,13 @@ struct Trace {
   /// How often each call that no event describes was made, over all ranks.
   std::map<std::string, std::uint64_t> unrecorded;
 
+  /// Of regions and call sites. Without labels there are none.
+  std::vector<std::string> names;
+
   int ranks() const { return header.ranks; }
+  /// The most that a rank has; 0 if its calls were not cut into steps.
+  std::uint32_t steps() const;
+  const std::string& name_of(NameId id) const;
   const RankEntry& entry(int rank) const { return entries[static_cast<std::size_t>(rank - first_rank)]; }
   const Profile& profile_of(int rank) const { return profiles[entry(rank).profile]; }
   /// For the rank's communicators from 1 on.
@@ -169,6 +185,9 @@ inline Circle circle_of(const Trace& trace, int rank, int communicator) {
 /// What a field's values are, to their coder.
 List::Kind kind_of(Field field);
 
+/// Names that become equal become one.
+void rename(Trace& trace, const std::function<std::string(const std::string&)>& new_name);
+
 /// Joins ranks into one trace, and keeps only one of whatever they have in common.
 class Merger {
  public:
@@ -181,6 +200,7 @@ class Merger {
   using Index = std::map<Item, std::uint32_t>;
 
   std::uint32_t add_profile(const Trace& part, const Profile& given);
+  Column add_column(const Trace& part, const Column& given);
 
   Trace trace_;
   Index<Profile> profiles_;
@@ -189,6 +209,7 @@ class Merger {
   Index<Site> sites_;
   Index<Wording> wordings_;
   Index<Communicator> communicators_;
+  Index<std::string> names_;
 };
 
 }  // namespace wavescale::trace

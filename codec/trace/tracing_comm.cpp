@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include <wavescale/comm/collectives.hpp>
+#include <wavescale/trace/labeller.hpp>
 #include <wavescale/trace/tracing_comm.hpp>
 
 namespace wavescale::trace {
@@ -31,17 +32,34 @@ Task<> run_collective(Comm& comm, Collective collective, std::uint64_t bytes) {
 void TracingComm::record(Event& event, std::span<Request* const> requests, double began_at) {
   event.compute_ns = nanoseconds(began_at - std::exchange(ended_at_, clock()));
   event.duration_ns = nanoseconds(ended_at_ - began_at);
-  if (event.mode != Mode::blocking) {
-    started_[requests.front()].push_back(recorder_->record(event));
-    return;
-  }
-  for (const Request* const request : requests) {
-    if (const auto started = started_.find(request); !request->active && started != started_.end()) {
-      std::ranges::copy(started->second, std::back_inserter(event.completed));
-      started_.erase(started);
+  if (event.mode == Mode::blocking) {
+    for (const Request* const request : requests) {
+      if (const auto started = started_.find(request); !request->active && started != started_.end()) {
+        std::ranges::copy(started->second, std::back_inserter(event.completed));
+        started_.erase(started);
+      }
     }
   }
-  recorder_->record(event);
+  const RequestId id = recorder_->record(event);
+  if (event.mode != Mode::blocking) {
+    started_[requests.front()].push_back(id);
+  }
+  if (labeller_ != nullptr) {
+    labeller_->locate(0, region_);
+    working_since_.reset();
+  }
+}
+
+void TracingComm::begin_work(std::string_view region, std::uint32_t step) {
+  labeller_ = &recorder_->labeller();
+  if (working_since_) {
+    labeller_->split(region_, nanoseconds(clock() - *working_since_));
+  }
+  working_since_ = working_since_ ? clock() : ended_at_;
+  region_ = labeller_->name(region);
+  for (; step_ < step; ++step_) {
+    labeller_->end_step();
+  }
 }
 
 template <typename MakeCall>
@@ -72,6 +90,9 @@ Comm::Operation TracingComm::traced(Event event, std::vector<Request*> requests,
 void TracingComm::finish() {
   Event last{.call = Call::finalize};
   record(last, {}, clock());
+  if (labeller_ != nullptr) {
+    labeller_->end_step();
+  }
 }
 
 Comm::Operation TracingComm::send(int peer, int tag, Outgoing message) {

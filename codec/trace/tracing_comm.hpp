@@ -7,10 +7,12 @@
 
 #include <list>
 #include <map>
+#include <optional>
 #include <unordered_map>
 #include <vector>
 
 #include <wavescale/comm/whole_collectives.hpp>
+#include <wavescale/trace/label.hpp>
 #include <wavescale/trace/recorder.hpp>
 
 namespace wavescale::trace {
@@ -19,6 +21,8 @@ class TracingComm final : public Comm, public WholeCollectives {
  public:
   TracingComm(Comm& inner, Recorder& recorder) : Comm(inner.rank()), inner_(inner), recorder_(&recorder) {}
 
+  /// The computing from now on is in this region and step. The recorder's labeller must have been asked for.
+  void begin_work(std::string_view region, std::uint32_t step);
   /// Records the computing since the last call.
   void finish();
 
@@ -59,6 +63,12 @@ class TracingComm final : public Comm, public WholeCollectives {
   std::unordered_map<const Request*, std::vector<RequestId>> started_;
   /// By their members.
   std::map<std::vector<int>, int> communicators_;
+  /// Null until the first `begin_work`.
+  Labeller* labeller_ = nullptr;
+  NameId region_ = 0;
+  std::uint32_t step_ = 0;
+  /// When the last piece of computing began, unless there has been none since the last event.
+  std::optional<double> working_since_;
   /// When the last event ended.
   double ended_at_ = inner_.clock();
 };

@@ -4,12 +4,20 @@ namespace wavescale::algorithms {
 
 int members_per_node(const Group& group) {
   const auto node_of = [&](int member) { return group.comm().node_of(group.rank_at(member)); };
+  // By doubling and halving, since an ideal machine has all ranks on one node.
   const auto end_of_run = [&](int first) {
-    int end = first;
-    while (end < group.size() && node_of(end) == node_of(first)) {
-      ++end;
+    const auto is_within = [&](int member) {
+      return member < group.size() && node_of(member) == node_of(first);
+    };
+    int reach = 1;
+    while (is_within(first + reach)) {
+      reach *= 2;
     }
-    return end;
+    int last = first + reach / 2;
+    for (reach /= 4; reach > 0; reach /= 2) {
+      last += is_within(last + reach) ? reach : 0;
+    }
+    return std::min(last + 1, group.size());
   };
   const int first = end_of_run(0);
   return end_of_run(first) == std::min(2 * first, group.size()) ? first : 1;

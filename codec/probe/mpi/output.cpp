@@ -91,6 +91,11 @@ bool Output::append(Effort& effort, bool finished) {
   return succeeded(failure);
 }
 
+void Output::add(const Samples& samples) {
+  const auto write = [&] { write_text(folder_->path() / samples_name, fields::text_of(samples)); };
+  succeeded(samples.paths.empty() ? "" : failure_of(write));
+}
+
 void Output::describe(const Summary& summary) {
   const auto write = [&] { write_text(folder_->path() / "record.json", summary.json()); };
   succeeded(comm_.rank() == 0 ? failure_of(write) : "");

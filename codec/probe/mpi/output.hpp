@@ -8,6 +8,7 @@
 
 #include <wavescale/comm/mpi_comm.hpp>
 #include <wavescale/probe/output_folder.hpp>
+#include <wavescale/probe/samples.hpp>
 #include <wavescale/probe/summary.hpp>
 
 namespace wavescale::probe {
@@ -25,7 +26,7 @@ class Output {
       : comm_(communicator), folder_(std::move(folder)), writer_(options) {}
 
   Comm& comm() { return comm_; }
-  const ArchiveWriter& writer() const { return writer_; }
+  ArchiveWriter& writer() { return writer_; }
   /// All ranks know it at the same time.
   bool failed() const { return failed_; }
 
@@ -34,6 +35,8 @@ class Output {
   bool append(Effort& effort, bool finished);
   /// Rank 0's summary counts.
   void describe(const Summary& summary);
+  /// Likewise. Without any, it writes no file.
+  void add(const Samples& samples);
 
  private:
   /// Keeps what it is told to write.

@@ -17,6 +17,8 @@ struct ThreadState {
   Timeline timeline;
   /// On the chosen clock, when the thread last returned from MPI.
   std::optional<double> left_mpi;
+  /// Of the computing since then, what lay before a mark.
+  double marked_s = 0;
   /// Of the last request that it started since its last stop.
   int posted_peer = Stop::no_peer;
   /// Whether it called MPI_Init.

@@ -6,6 +6,7 @@
 #include <wavescale/comm/collectives.hpp>
 #include <wavescale/probe/mpi/session.hpp>
 #include <wavescale/probe/mpi/visit.hpp>
+#include <wavescale/probe/sampling/gather.hpp>
 
 namespace wavescale::probe {
 namespace {
@@ -126,13 +127,22 @@ Session::Session(MPI_Comm communicator, ProbeOptions options, std::unique_ptr<Me
       meter_(std::move(meter)),
       output_(communicator, options_, std::move(folder)),
       meetings_(this_host(), communicator),
-      tracer_(options_.trace ? std::make_unique<Tracer>(options_.trace_time_error) : nullptr),
+      tracer_(options_.trace ? std::make_unique<Tracer>(
+                                   trace::RecorderSettings{options_.trace_time_error, options_.core_speed})
+                             : nullptr),
       began_at_(now()),
       effort_(this_host(), options_, began_at_),
       flush_interval_(options_.flush_every),
       next_flush_(options_.flush_every),
       compared_at_(began_at_) {
   PMPI_Query_thread(&thread_support_);
+  if (tracer_) {
+    labels_.emplace(tracer_->labeller(), effort_);
+  }
+  if (!this_host().simulated) {
+    sampler_ = Sampler::start(options_.sampling);
+    this_thread().timeline.sampler = sampler_.get();
+  }
 }
 
 void Session::start(Caller caller) {
@@ -231,13 +241,16 @@ void Session::on_call(ThreadState& thread, Call call, Caller caller, const Readi
   const Reading left = read();
   Lock lock = enter(thread);
   thread.left_mpi = left.amounts[0];
-  if (info_of(call).role == Role::passes) {
+  const bool passes = info_of(call).role == Role::passes;
+  const SiteId site = passes && !labels_ ? 0 : effort_.paths().site_of(call, caller);
+  label_call(thread, site, entered);
+  if (passes) {
     effort_.pass(thread.timeline, call, entered, left);
+    pay_for_unwinding(thread, left.wall);
     thread.posted_peer = peer != Stop::no_peer ? peer : thread.posted_peer;
     return;
   }
-  const SiteId site = effort_.paths().site_of(call, caller);
-  effort_.wait(thread.timeline, site, entered, left);
+  label_region(effort_.wait(thread.timeline, site, entered, left));
   pay_for_unwinding(thread, left.wall);
   const int posted_peer = std::exchange(thread.posted_peer, Stop::no_peer);
   const Stop stop{site, peer != Stop::no_peer ? peer : posted_peer, static_cast<float>(left.wall - began_at_),
@@ -315,11 +328,13 @@ void Session::on_mark(ThreadState& thread, Caller caller, const Reading& entered
 
 void Session::on_begin(ThreadState& thread, std::string_view region, const Reading& entered) {
   const Lock lock = enter(thread);
+  label_mark(thread, entered);
   effort_.begin(thread.timeline, region, entered);
 }
 
 void Session::on_end(ThreadState& thread, const Reading& entered) {
   const Lock lock = enter(thread);
+  label_mark(thread, entered);
   effort_.end(thread.timeline, entered);
 }
 
@@ -329,8 +344,34 @@ void Session::on_count(std::string_view counter, double amount, const Reading& e
 }
 
 void Session::cut(ThreadState& thread, Call call, Caller caller, const Reading& entered) {
-  effort_.cut(thread.timeline, effort_.paths().site_of(call, caller), entered);
+  const SiteId site = effort_.paths().site_of(call, caller);
+  call == Call::Init || call == Call::Finalize ? label_call(thread, site, entered)
+                                               : label_mark(thread, entered);
+  label_region(effort_.cut(thread.timeline, site, entered));
   pay_for_unwinding(thread, entered.wall);
+}
+
+void Session::label_call(ThreadState& thread, SiteId site, const Reading& entered) {
+  if (labels_) {
+    const Lock lock = tracer_->lock();
+    thread.marked_s = 0;
+    labels_->on_call(thread.timeline, site, entered.wall);
+  }
+}
+
+void Session::label_mark(ThreadState& thread, const Reading& entered) {
+  if (labels_) {
+    const Lock lock = tracer_->lock();
+    const double computed_s = thread.seconds_since_mpi(entered);
+    labels_->on_mark(thread.timeline, computed_s - std::exchange(thread.marked_s, computed_s), entered.wall);
+  }
+}
+
+void Session::label_region(RegionId ended) {
+  if (labels_) {
+    const Lock lock = tracer_->lock();
+    labels_->close(ended);
+  }
 }
 
 void Session::pay_for_unwinding(ThreadState& thread, double since) {
@@ -344,7 +385,7 @@ void Session::resume(ThreadState& thread) const {
   const Reading resumed = read();
   thread.left_mpi = resumed.amounts[0] - thread.seconds_since_mpi(thread.timeline.since);
   thread.timeline.since = resumed;
-  thread.timeline.from_wall = resumed.wall;
+  thread.timeline.from_wall = thread.timeline.work == Amounts{} ? resumed.wall : thread.timeline.from_wall;
 }
 
 void Session::flush(ThreadState& thread, Lock& lock) {
@@ -376,6 +417,14 @@ void Session::flush(ThreadState& thread, Lock& lock) {
   resume(thread);
 }
 
+void Session::write_samples(Summary& summary) {
+  const Samples samples =
+      gather_samples(output_.comm(), sampler_.get(), effort_, output_.writer().catalogue()).result();
+  output_.add(samples);
+  summary.could_not_sample = samples.ranks.empty();
+  cost_.sampling = sampler_ ? sampler_->seconds_spent() : 0;
+}
+
 void Session::write(bool finished, bool last) {
   const double began = now();
   if (output_.failed() || !output_.append(effort_, finished)) {
@@ -391,7 +440,13 @@ void Session::write(bool finished, bool last) {
                   .simulated = this_host().simulated,
                   .complete = last};
   if (last && tracer_) {
-    summary.trace_bytes = tracer_->write(output_.comm(), options_.out / "trace.wst");
+    labels_->cut_into_steps(output_.writer().pieces_by_step());
+    summary.trace_bytes = tracer_->write(
+        output_.comm(), options_.out / "trace.wst",
+        [&](trace::Trace& whole) { TraceLabels::name_all(whole, output_.writer().catalogue()); });
+  }
+  if (last && options_.sampling != Sampling::off && !this_host().simulated) {
+    write_samples(summary);
   }
   if (!seconds_a_call_) {
     seconds_a_call_ = time_one_call(*meter_);
@@ -400,7 +455,7 @@ void Session::write(bool finished, bool last) {
   own.interception =
       static_cast<double>(own.calls) * *seconds_a_call_ + (tracer_ ? tracer_->seconds_spent() : 0);
   own.writing += now() - began;
-  own.own = own.start + own.interception + own.unwinding + own.writing;
+  own.own = own.start + own.interception + own.unwinding + own.sampling + own.writing;
   own.ranks_out_of_names = effort_.ran_out_of_names() ? 1 : 0;
   summary.cost = reduce(output_.comm(), own, merge_costs).result();
   output_.describe(summary);

@@ -10,6 +10,8 @@
 #include <wavescale/probe/mpi/output.hpp>
 #include <wavescale/probe/mpi/process.hpp>
 #include <wavescale/probe/mpi/tracer.hpp>
+#include <wavescale/probe/sampling/sampler.hpp>
+#include <wavescale/probe/trace_labels.hpp>
 
 namespace wavescale::probe {
 
@@ -47,6 +49,10 @@ class Session {
   Lock enter(const ThreadState& thread);
   /// Ends the thread's region here, and keeps the time of any unwinding out of the next.
   void cut(ThreadState& thread, Call call, Caller caller, const Reading& entered);
+  // These tell the trace's labels, if there are any.
+  void label_call(ThreadState& thread, SiteId site, const Reading& entered);
+  void label_mark(ThreadState& thread, const Reading& entered);
+  void label_region(RegionId ended);
   void pay_for_unwinding(ThreadState& thread, double since);
   /// The time since the thread was last accounted for was the probe's.
   void resume(ThreadState& thread) const;
@@ -59,6 +65,7 @@ class Session {
   void compare_clocks(ThreadState& thread, Lock& lock);
   void flush(ThreadState& thread, Lock& lock);
   void write(bool finished, bool last);
+  void write_samples(Summary& summary);
 
   MPI_Comm communicator_;
   ProbeOptions options_;
@@ -74,6 +81,9 @@ class Session {
   /// Guards all below. It is never held while waiting for a rank that may still be in its program.
   std::mutex mutex_;
   Effort effort_;
+  std::optional<TraceLabels> labels_;
+  std::unique_ptr<Sampler> sampler_;
+
   Cost cost_;
   std::uint64_t unwindings_paid_ = 0;
   bool in_meeting_ = false;

@@ -40,10 +40,11 @@ std::vector<int> members_of(int (*group_of)(MPI_Comm, MPI_Group*), MPI_Comm comm
 
 }  // namespace
 
-Tracer::Tracer(double time_error)
-    : recorder_(ask(PMPI_Comm_rank, MPI_COMM_WORLD), ask(PMPI_Comm_size, MPI_COMM_WORLD), {time_error}) {
+Tracer::Tracer(trace::RecorderSettings settings)
+    : recorder_(ask(PMPI_Comm_rank, MPI_COMM_WORLD), ask(PMPI_Comm_size, MPI_COMM_WORLD), settings) {
   communicators_[MPI_COMM_WORLD] = {trace::world, ask(PMPI_Comm_rank, MPI_COMM_WORLD),
                                     ask(PMPI_Comm_size, MPI_COMM_WORLD)};
+  recorder_.labeller();
   recorder_.record({.call = trace::Call::init});
   int support = MPI_THREAD_SINGLE;
   PMPI_Query_thread(&support);
@@ -205,12 +206,14 @@ void Tracer::finalize(double compute_s) {
   }
 }
 
-std::optional<std::uint64_t> Tracer::write(Comm& comm, const std::filesystem::path& file) {
+std::optional<std::uint64_t> Tracer::write(Comm& comm, const std::filesystem::path& file,
+                                           const std::function<void(trace::Trace&)>& conclude) {
   std::optional<std::uint64_t> bytes;
   std::string failure =
       first_failure(comm, failure_.empty() ? failure_of([&] { end_requests(); }) : failure_);
   if (failure.empty()) {
-    failure = failure_of([&] { bytes = trace::write_merged(comm, std::move(recorder_), file).result(); });
+    failure =
+        failure_of([&] { bytes = trace::write_merged(comm, std::move(recorder_), file, conclude).result(); });
   }
   if (!failure.empty() && comm.rank() == 0) {
     say(fmt::format("no trace is written: {}", failure));

@@ -19,11 +19,16 @@ class TracedCall;
 
 class Tracer {
  public:
-  explicit Tracer(double time_error);
+  explicit Tracer(trace::RecorderSettings settings);
+
+  trace::Labeller& labeller() { return recorder_.labeller(); }
+  /// To use that.
+  std::unique_lock<std::mutex> lock() { return std::unique_lock(mutex_); }
 
   void finalize(double compute_s);
   /// All ranks call it. Rank 0 returns the file's size, or warns.
-  std::optional<std::uint64_t> write(Comm& comm, const std::filesystem::path& file);
+  std::optional<std::uint64_t> write(Comm& comm, const std::filesystem::path& file,
+                                     const std::function<void(trace::Trace&)>& conclude);
   double seconds_spent() const { return seconds_spent_; }
 
  private:
