@@ -2,11 +2,12 @@ add_subdirectory(config)
 add_subdirectory(microbench)
 
 wavescale_module(workloads
-  arrival.cpp bursty.cpp halo.cpp matrix.cpp measured.cpp noise.cpp synthetic.cpp workload.cpp
+  arrival.cpp bursty.cpp halo.cpp matrix.cpp measured.cpp noise.cpp recorded_work.cpp synthetic.cpp workload.cpp
   amr/amr.cpp amr/epoch.cpp amr/front.cpp amr/mesh.cpp
   goal/execute.cpp goal/parse.cpp goal/workload.cpp
-  replay/algorithms.cpp replay/null_receives.cpp replay/player.cpp replay/replay.cpp replay/tags.cpp replay/workload.cpp
+  replay/algorithms.cpp replay/null_receives.cpp replay/player.cpp replay/replay.cpp replay/tags.cpp
+  replay/what_if.cpp replay/work.cpp replay/workload.cpp
   suite/cartesian.cpp suite/cg.cpp suite/fft.cpp suite/multigrid.cpp suite/particles.cpp suite/stencil.cpp
   suite/wavefront.cpp
-  PUBLIC wavescale::comm wavescale::config wavescale::trace PRIVATE wavescale::load)
+  PUBLIC wavescale::comm wavescale::config wavescale::load wavescale::probe wavescale::trace)
 wavescale_compile_together(wavescale_workloads)

@@ -36,7 +36,7 @@ class LoadLog {
     if (comm.rank() == 0 && on_step) {
       on_step(step);
     }
-    return compute(comm, finite ? amount * unit : 0);
+    return compute(comm, region, step, finite ? amount * unit : 0);
   }
 
   /// For a region that is entered many times in a step: piece 0 begins its load, and the later ones add to
@@ -51,7 +51,7 @@ class LoadLog {
     }
     loads_of(comm.rank())[static_cast<std::size_t>(region) * steps_ + static_cast<std::size_t>(step)] +=
         seconds;
-    return compute(comm, seconds);
+    return compute(comm, region, step, seconds);
   }
 
   /// Every rank awaits it after each step, with no message of its own in flight.
@@ -87,12 +87,17 @@ class LoadLog {
   std::span<const double> slowdowns;
   /// Told how far rank 0 has come.
   std::function<void(int step)> on_step;
+  /// Told before any rank computes.
+  std::function<void(int rank, int region, int step)> on_work;
   /// Runs between steps, after every so many.
   std::function<Task<>(Comm&)> flush;
   std::size_t flush_every = 1;
 
  private:
-  Comm::Operation compute(Comm& comm, double seconds) {
+  Comm::Operation compute(Comm& comm, int region, int step, double seconds) {
+    if (on_work) {
+      on_work(comm.rank(), region, step);
+    }
     add_useful(comm.rank(), seconds);
     return comm.compute(seconds);
   }

@@ -6,6 +6,7 @@
 #include <wavescale/load/archive.hpp>
 #include <wavescale/load/compress.hpp>
 #include <wavescale/load/matrix_file.hpp>
+#include <wavescale/load/pick_region.hpp>
 #include <wavescale/load/region_names.hpp>
 #include <wavescale/workloads/measured.hpp>
 
@@ -50,7 +51,7 @@ Measured read_file(const std::filesystem::path& file, const std::optional<std::s
   std::vector<std::size_t> chosen;
   for (std::size_t region = 0; region < archive.regions().size(); ++region) {
     const std::string& name = archive.regions()[region].name;
-    if (only_region ? region == archive.find_region(*only_region) : is_work_region(name)) {
+    if (only_region ? region == pick_region(archive, *only_region) : is_work_region(name)) {
       chosen.push_back(region);
     }
   }

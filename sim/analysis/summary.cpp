@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include <wavescale/analysis/summary.hpp>
+#include <wavescale/load/pick_region.hpp>
 #include <wavescale/load/region_names.hpp>
 
 namespace wavescale::analysis {
@@ -78,9 +79,9 @@ RegionKind kind_of(std::string_view region) {
 Findings findings_of(const Archive& archive, const std::optional<std::string>& region,
                      const AnalysisOptions& options) {
   Findings findings{ArchiveSummary(archive)};
-  for (RegionAnalysis& one : region
-                                 ? std::vector{analyze_region(archive, archive.find_region(*region), options)}
-                                 : analyze(archive, options)) {
+  for (RegionAnalysis& one :
+       region ? std::vector{analyze_region(archive, pick_region(archive, *region), options)}
+              : analyze(archive, options)) {
     findings.regions.push_back(summarise(std::move(one)));
   }
   // The ranks with the most time in MPI are those that wait, so it must not pass for load.

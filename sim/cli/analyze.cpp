@@ -8,8 +8,11 @@
 #include <wavescale/base/units.hpp>
 #include <wavescale/cli/archive_common.hpp>
 #include <wavescale/cli/commands.hpp>
+#include <wavescale/cli/isolated.hpp>
 #include <wavescale/cli/printing.hpp>
+#include <wavescale/cli/replay_arguments.hpp>
 #include <wavescale/load/region_names.hpp>
+#include <wavescale/report/load/verdict.hpp>
 
 namespace wavescale::cli {
 namespace {
@@ -27,6 +30,7 @@ struct AnalyzeArguments : ArchiveOptions {
   std::string file;
   std::optional<std::string> region;
   std::optional<std::int64_t> top;
+  OptionalPlatform platform;
 };
 
 std::string show(const analysis::Estimate& estimate) {
@@ -96,20 +100,65 @@ void print_findings(const RegionFindings& findings) {
   });
 }
 
+void print_waits(const diagnosis::Waiting& waiting) {
+  const auto time = [](double seconds) { return report::show(seconds, Unit::seconds); };
+  fmt::print("\n{:>12} {:>15} {:>9} {:>9}  call site\n", "all wait", "for", "most rank", "for rank");
+  for (const diagnosis::Wait& wait : waiting.waits | std::views::take(regions_in_detail)) {
+    fmt::print("{:>12} {:>15} {:>9} {:>9}  {}\n", time(wait.seconds), report::words_for(wait.kind),
+               wait.ranks.front().rank, wait.waits_for.front().rank, wait.call_site);
+  }
+  fmt::print("\n{:>12} {:>15} {:>19}  delay in\n", "wait caused", "passed on", "by rank");
+  for (const diagnosis::Delay& delay : waiting.delays | std::views::take(regions_in_detail)) {
+    fmt::print("{:>12} {:>15} {:>19}  {}\n", time(delay.seconds), time(delay.indirect_s), delay.rank,
+               delay.region);
+  }
+  fmt::print("\n{:>12} {:>15} {:>19}  critical path in\n", "on the path", "average rank", "most on rank");
+  for (const diagnosis::PathRegion& part :
+       waiting.critical_path.regions | std::views::take(regions_in_detail)) {
+    fmt::print("{:>12} {:>15} {:>19}  {}\n", time(part.seconds), time(part.mean_s), part.ranks.front().rank,
+               part.region);
+  }
+}
+
+void print_diagnosis(const diagnosis::Subject& subject, const diagnosis::Findings& findings) {
+  const auto [headline, sentences] = report::verdict_of(subject, findings);
+  fmt::print("\n{}\n\n{}\n", headline, fmt::join(sentences, "\n"));
+  if (findings.waiting) {
+    print_waits(*findings.waiting);
+  }
+  fmt::print("\nEach region, taken alone:\n");
+}
+
 Exit analyze_file(const AnalyzeArguments& arguments) {
   analysis::AnalysisOptions options{.threads = arguments.thread_count()};
   check_range("--top", arguments.top, 1, max_top);
   options.top = static_cast<std::size_t>(arguments.top.value_or(options.top));
-  const Archive archive = Archive::open(arguments.file);
-  const analysis::Findings findings = analysis::findings_of(archive, arguments.region, options);
+  const diagnosis::Subject subject = diagnosis::read_subject(arguments.file, options.threads);
+  if (arguments.platform.name && (!subject.trace || arguments.region)) {
+    throw InputError(
+        "--platform is for replaying a trace, {}",
+        arguments.region ? "which --region leaves out" : fmt::format("and {} has none", arguments.file));
+  }
+  const Archive& archive = subject.archive;
+  diagnosis::Analysis all{analysis::findings_of(archive, arguments.region, options)};
+  if (!arguments.region) {
+    all.diagnosis =
+        diagnosis::diagnose(subject, diagnosis::weigh(subject, options.threads), arguments.platform.read());
+  }
   if (arguments.json) {
-    print_result(findings);
+    print_result(all);
     return Exit::done;
   }
 
+  const analysis::Findings& findings = all.regions;
   const Settings& settings = archive.settings();
-  fmt::print("{}: {}, {}\n", arguments.file, describe_shape(archive.ranks(), archive.steps()),
-             describe_codec(settings));
+  fmt::print("{}: {}{}\n",
+             subject.origin == diagnosis::Origin::trace ? arguments.file : archive_at(arguments.file),
+             describe_shape(archive.ranks(), archive.steps()),
+             subject.origin == diagnosis::Origin::trace ? "" : ", " + describe_codec(settings));
+  if (all.diagnosis && all.diagnosis->program.step_maxima > 0) {
+    print_diagnosis(subject, *all.diagnosis);
+  }
   const auto of_kind = [&](RegionKind kind) {
     const auto is_one = [&](const RegionFindings& region) {
       return analysis::kind_of(region.exact.name) == kind;
@@ -127,6 +176,7 @@ Exit analyze_file(const AnalyzeArguments& arguments) {
     fmt::print("\nFigures without ± are exact; with it, the worst case that the archive's bound allows.{}\n",
                settings.step_summary ? "" : "\nA step summary makes those for steps and phases exact.");
   }
+  print_notes(all.diagnosis ? all.diagnosis->notes : subject.notes);
   return Exit::done;
 }
 
@@ -135,17 +185,16 @@ Exit analyze_file(const AnalyzeArguments& arguments) {
 Command analyze_command() {
   const auto arguments = std::make_shared<AnalyzeArguments>();
   return {.name = "analyze",
-          .summary = "Find the imbalance in a load archive: which regions, ranks and steps",
+          .summary = "Find what a program loses: in which code, on which ranks, and who waits",
           .example = "wavescale analyze load.wsl --top 10",
-          .options = {{"FILE", &arguments->file, "The archive: .wsl, or a folder with load.wsl"},
-                      {"--region", &arguments->region, "Only this region"},
+          .options = {{"FILE", &arguments->file, "A folder that record or run wrote, a .wsl file or a trace"},
+                      {"--region", &arguments->region,
+                       "Only this region: its name, a part of that, or its number"},
                       {"--top", &arguments->top, "How many ranks and steps to list; by default 5"},
+                      arguments->platform.option(),
                       arguments->threads_option(),
                       json_option(arguments->json)},
-          .run = [arguments] {
-            arguments->file = archive_at(arguments->file);
-            return analyze_file(*arguments);
-          }};
+          .run = [arguments] { return isolated([&] { return analyze_file(*arguments); }); }};
 }
 
 }  // namespace wavescale::cli

@@ -7,6 +7,7 @@
 #include <wavescale/base/text.hpp>
 #include <wavescale/base/units.hpp>
 #include <wavescale/cli/archive_common.hpp>
+#include <wavescale/load/pick_region.hpp>
 
 namespace wavescale::cli {
 namespace {
@@ -26,12 +27,11 @@ std::string archive_at(const std::string& path) {
 
 std::size_t choose_region(const Archive& archive, const std::optional<std::string>& name) {
   if (!name && archive.regions().size() > 1) {
-    std::vector<std::string> names(archive.regions().size());
-    std::ranges::transform(archive.regions(), names.begin(), &RegionInfo::name);
+    const std::vector<std::string> names = region_names(archive);
     throw InputError("the archive has {} regions; choose one with --region: {}", names.size(),
                      fmt::join(names, ", "));
   }
-  return name ? archive.find_region(*name) : 0;
+  return name ? pick_region(archive, *name) : 0;
 }
 
 Interval parse_interval(const std::optional<std::string>& text, std::size_t all, std::string_view option) {

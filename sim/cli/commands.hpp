@@ -19,6 +19,7 @@ Command decompress_command();
 Command info_command();
 Command verify_command();
 Command analyze_command();
+Command compare_command();
 Command report_command();
 Command record_command();
 Command trace_command();

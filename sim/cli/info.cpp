@@ -61,14 +61,14 @@ void print_info(const std::string& file, const Archive& archive) {
   for (const RegionInfo& region : archive.regions()) {
     width = std::max(width, region.name.size());
   }
-  fmt::print("{:{}} {:>12} {:>12} {:>12} {:>12} {:>11}\n", "region", width, "bytes", "total", "min", "max",
-             "not finite");
-  for (const auto& [name, figures, bytes] : archive.regions()) {
+  fmt::print("number  {:{}} {:>12} {:>12} {:>12} {:>12} {:>11}\n", "region", width, "bytes", "total", "min",
+             "max", "not finite");
+  for (std::size_t number = 0; const auto& [name, figures, bytes] : archive.regions()) {
     const auto extreme = [any = figures.finite_cells > 0](const Cell& cell) {
       return any ? fmt::format("{:.6g}", cell.value) : "-";
     };
-    fmt::print("{:{}} {:>12} {:>12.6g} {:>12} {:>12} {:>11}\n", name, width, format_count(bytes),
-               figures.total(), extreme(figures.min), extreme(figures.max),
+    fmt::print("{:>6}  {:{}} {:>12} {:>12.6g} {:>12} {:>12} {:>11}\n", number++, name, width,
+               format_count(bytes), figures.total(), extreme(figures.min), extreme(figures.max),
                format_count(archive.ranks() * archive.steps() - figures.finite_cells));
   }
 }

@@ -1,7 +1,11 @@
+#include <nlohmann/json.hpp>
+
+#include <wavescale/base/units.hpp>
 #include <wavescale/cli/commands.hpp>
 #include <wavescale/cli/isolated.hpp>
 #include <wavescale/cli/printing.hpp>
 #include <wavescale/cli/replay_arguments.hpp>
+#include <wavescale/host/child_process.hpp>
 
 namespace wavescale::cli {
 namespace {
@@ -20,15 +24,40 @@ void print_summary(const run::ReplayResult& result) {
                  : "");
   fmt::print("makespan {:.9g} s; rank {} is the last to finish, and the first does at {:.9g} s\n",
              result.makespan_s, result.last_rank, result.first_finish_s);
+  if (result.unchanged_s) {
+    fmt::print("unchanged it takes {:.9g} s, so this saves {}, or {:.1f}%\n", *result.unchanged_s,
+               as_time(*result.unchanged_s - result.makespan_s),
+               100 * (1 - result.makespan_s / *result.unchanged_s));
+  }
+  if (result.compute_scale) {
+    fmt::print("computing takes {}\n",
+               result.compute_scale == 1
+                   ? "its time in the trace"
+                   : fmt::format("{:.4g} times its time in the trace", *result.compute_scale));
+  }
   print_efficiency(result.efficiency);
   if (result.network) {
     print_model(result.model.value());
   }
 }
 
+/// In a process of its own, since SimGrid simulates only once in each.
+std::optional<double> makespan_unchanged(Json config, const std::string& trace) {
+  Json& workload = config["workload"];
+  if (!workload.is_object() || workload.erase("balance") + workload.erase("speed_up") == 0) {
+    return std::nullopt;
+  }
+  return host::ask_child([&] {
+    const run::Request request = run::read_replay_request(config, trace);
+    return run::Simulation(request, run::plan_replay(request)).replay().makespan_s;
+  });
+}
+
 Exit replay_file(const ReplayFileArguments& arguments) {
+  const std::optional<double> unchanged_s = makespan_unchanged(*arguments.config(), arguments.trace);
   const run::Request request = run::read_replay_request(*arguments.config(), arguments.trace);
-  const run::ReplayResult result = prepare_replay(request).replay();
+  run::ReplayResult result = prepare_replay(request).replay();
+  result.unchanged_s = unchanged_s;
   arguments.json ? print_result(result) : print_summary(result);
   if (result.unreceived > 0) {
     print_notes({fmt::format("{} of the messages were never received", result.unreceived)});

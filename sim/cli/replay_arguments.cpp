@@ -18,6 +18,10 @@ Json placement_key(const std::string& given) {
   return std::filesystem::is_regular_file(given) ? Json{{"file", given}} : Json(given);
 }
 
+std::optional<platform::Platform> OptionalPlatform::read() const {
+  return name ? std::optional(platform::read_platform(*name, "", run::with_simgrid.read_xml)) : std::nullopt;
+}
+
 std::vector<Option> ReplayArguments::options() {
   return {
       {"--platform", &platform, platform_help},
@@ -33,7 +37,13 @@ std::vector<Option> ReplayArguments::options() {
       {"--collectives", &collectives,
        "Another algorithm for one of them, as in alltoall=bruck; may be repeated"},
       {"--compute-scale", &compute_scale, "Multiplies all computing"},
-      {"--core-speed", &core_speed, "Turns flops into time; by default the platform's, or else 1GF"},
+      {"--core-speed", &core_speed,
+       "Of the cores that it is replayed on; by default the platform's, or for flops 1GF"},
+      {"--recorded-core-speed", &recorded_core_speed,
+       "Of those that it was recorded on, if the trace does not say"},
+      {"--balance", &balance,
+       "Gives all ranks the mean of this region in each step, or of all; may be repeated"},
+      {"--speed-up", &speed_up, "REGION=F makes it F times quicker; may be repeated"},
       {"--derived-type-bytes", &derived_type_bytes,
        "The size of the datatypes that SimGrid's text writes as -1"},
       {"--set", &changes,
@@ -57,6 +67,16 @@ Document ReplayArguments::config() const {
   set("workload.library", library);
   set("workload.compute_scale", compute_scale);
   set("workload.core_speed", core_speed);
+  set("workload.recorded_core_speed", recorded_core_speed);
+  set("workload.balance", balance.empty() ? std::nullopt : std::optional(balance));
+  for (const std::string& change : speed_up) {
+    const std::size_t equals = change.rfind('=');
+    const auto factor = parse_number<double>(trim(change.substr(equals + 1)));
+    if (equals == std::string::npos || !factor) {
+      throw InputError(R"(--speed-up: "{}" is not REGION=F, such as solve=2)", change);
+    }
+    config["workload"]["speed_up"][std::string(trim(change.substr(0, equals)))] = *factor;
+  }
   set("workload.derived_type_bytes", derived_type_bytes);
   for (const std::string& choice : collectives) {
     const auto sides = split(choice, '=');
@@ -75,6 +95,12 @@ bool ReplayArguments::names_network() const {
 run::Simulation prepare_replay(const run::Request& request) {
   if (const replay::Replay* const replay = request.workload->as_replay()) {
     print_notes(replay->notes());
+    if (replay->trace().header.origin == trace::Origin::recorded && !replay->follows_core_speed() &&
+        !text_at(*request.resolved, "/platform/node/core_speed").empty()) {
+      print_notes(
+          {"node.core_speed changes no computing here: the trace does not say how quick its own cores were, "
+           "which --recorded-core-speed gives"});
+    }
   }
   run::Simulation simulation(request, run::plan_replay(request));
   if (request.workload->ranks() > 1) {

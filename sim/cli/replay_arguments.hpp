@@ -14,6 +14,15 @@ Option placement_option(std::optional<std::string>& target, bool has_traffic);
 /// The key `placement`, for a kind's name or a file's.
 Json placement_key(const std::string& given);
 
+/// For the commands that replay a trace on an ideal network unless they are told otherwise.
+struct OptionalPlatform {
+  std::optional<std::string> name;
+
+  Option option() { return {"--platform", &name, "Replay a trace on this, in place of an ideal network"}; }
+  /// It may use SimGrid. Throws InputError.
+  std::optional<platform::Platform> read() const;
+};
+
 struct ReplayArguments {
   std::optional<std::string> platform;
   std::optional<std::string> loggp;
@@ -26,6 +35,9 @@ struct ReplayArguments {
   std::vector<std::string> collectives;
   std::optional<double> compute_scale;
   std::optional<std::string> core_speed;
+  std::optional<std::string> recorded_core_speed;
+  std::vector<std::string> balance;
+  std::vector<std::string> speed_up;
   std::optional<std::int64_t> derived_type_bytes;
   std::vector<std::string> changes;
 

@@ -9,8 +9,10 @@
 #include <wavescale/cli/commands.hpp>
 #include <wavescale/cli/isolated.hpp>
 #include <wavescale/cli/printing.hpp>
+#include <wavescale/cli/replay_arguments.hpp>
 #include <wavescale/host/interrupts.hpp>
 #include <wavescale/report/report.hpp>
+#include <wavescale/run/result_files.hpp>
 
 namespace wavescale::cli {
 namespace {
@@ -20,6 +22,7 @@ struct ReportArguments : ArchiveOptions {
   std::string out;
   std::optional<std::string> figures;
   std::vector<std::string> regions;
+  OptionalPlatform platform;
 };
 
 template <typename Value>
@@ -89,8 +92,8 @@ Exit report_on(const ReportArguments& arguments) {
     throw InputError(R"(--out: "{}" must be a file whose name ends in .html)", arguments.out);
   }
   refuse_overwriting(arguments.source, arguments.out);
-  const report::Report made =
-      report::make_report(arguments.source, {arguments.regions, arguments.thread_count()});
+  const report::Report made = report::make_report(
+      arguments.source, {arguments.regions, arguments.thread_count(), arguments.platform.read()});
   const std::vector<std::string> figures = write_files(made.page, arguments);
   if (arguments.json) {
     print_json(report_json(made, arguments.out, figures));
@@ -108,23 +111,31 @@ Exit report_on(const ReportArguments& arguments) {
 
 Command report_command() {
   const auto arguments = std::make_shared<ReportArguments>();
-  return {
-      .name = "report",
-      .summary = "Turn a run, a recording, a study or an archive into one HTML page",
-      .example = "wavescale report out/amr --out amr.html",
-      .options = {{"SOURCE", &arguments->source,
-                   "A folder that run, record, sweep, sensitivity, tune or intervals wrote, or a .wsl file"},
-                  {"--out", &arguments->out, "The page: .html", true},
-                  {"--figures", &arguments->figures,
-                   "Also write a study's charts, or a run's costs, as SVG in this folder"},
-                  {"--region", &arguments->regions,
-                   "Draw this region, beside the one that loses most; may be repeated"},
-                  arguments->threads_option(),
-                  json_option(arguments->json)},
-      .run = [arguments] {
-        return isolated([&] { return report_on(*arguments); },
-                        {arguments->out, arguments->figures.value_or("")});
-      }};
+  return {.name = "report",
+          .summary = "Turn a run, a recording, a study or an archive into one HTML page",
+          .example = "wavescale report out/amr --out amr.html",
+          .options = {{"SOURCE", &arguments->source,
+                       "A folder that run, record, sweep, sensitivity, tune or intervals wrote, a .wsl file, "
+                       "or a trace"},
+                      {"--out", &arguments->out, "The page: .html; for a folder, by default its report.html"},
+                      {"--figures", &arguments->figures,
+                       "Also write a study's charts, or a run's costs, as SVG in this folder"},
+                      {"--region", &arguments->regions,
+                       "Draw this region, beside the one that loses most; may be repeated"},
+                      arguments->platform.option(),
+                      arguments->threads_option(),
+                      json_option(arguments->json)},
+          .run = [arguments] {
+            if (arguments->out.empty() && !std::filesystem::is_directory(arguments->source)) {
+              throw InputError("--out is required, unless the source is a folder");
+            }
+            arguments->out = arguments->out.empty()
+                                 ? (std::filesystem::path(arguments->source) / run::report_name).string()
+                                 : arguments->out;
+
+            return isolated([&] { return report_on(*arguments); },
+                            {arguments->out, arguments->figures.value_or("")});
+          }};
 }
 
 }  // namespace wavescale::cli

@@ -18,11 +18,11 @@ configure_file(assets.cpp.in assets.cpp @ONLY)
 wavescale_module(page ${CMAKE_CURRENT_BINARY_DIR}/assets.cpp entries.cpp html.cpp markup.cpp overlaps.cpp
   packing.cpp page.cpp plot.cpp power_law.cpp ruler.cpp svg.cpp unit.cpp
   load/call_paths.cpp load/costs.cpp load/finding.cpp load/heat_map_builder.cpp load/load_page.cpp
-  load/region_section.cpp load/subject.cpp
-  PUBLIC wavescale::probe wavescale::run PRIVATE Boost::headers ZLIB::ZLIB)
+  load/region_section.cpp load/verdict.cpp load/wait_sections.cpp
+  PUBLIC wavescale::diagnosis PRIVATE Boost::headers ZLIB::ZLIB)
 wavescale_optimise_lightly(wavescale_page EXCEPT load/heat_map_builder.cpp packing.cpp)
 
-wavescale_library(report intervals_page.cpp report.cpp sensitivity_page.cpp tuning_page.cpp validation_page.cpp
+wavescale_library(report comparison_page.cpp intervals_page.cpp report.cpp sensitivity_page.cpp tuning_page.cpp validation_page.cpp
   sweep/chart_spec.cpp sweep/default_charts.cpp sweep/labels.cpp sweep/sweep.cpp sweep/sweep_chart.cpp sweep/sweep_page.cpp
   PUBLIC wavescale::calibration wavescale::intervals wavescale::page wavescale::sensitivity wavescale::tuning)
 wavescale_optimise_lightly(wavescale_report)

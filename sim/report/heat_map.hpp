@@ -36,6 +36,11 @@ struct HeatMap {
   /// The layer that is shown first.
   std::string first_layer = "largest";
   std::vector<Landmark> landmarks;
+  /// For one of two that stand side by side: its title, and the low end, usual high end and full high end of
+  /// their
+  /// colours.
+  std::string title;
+  std::vector<double> shared_range;
   /// Packed values, by the names that web/types.d.ts explains.
   std::map<std::string, std::string> layers;
 };

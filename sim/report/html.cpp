@@ -198,7 +198,37 @@ Json block_json(const HeatMap& map) {
           {"firstLayer", map.first_layer},
           {"landmarks", list_of(map.landmarks, landmark_json)},
           {"palette", palette},
+          {"title", map.title},
+          {"sharedRange", map.shared_range},
           {"layers", map.layers}};
+}
+
+Json block_json(const Timeline& timeline) {
+  const auto slice_json = [](const Timeline::Slice& slice) {
+    return Json{slice.rank, brief(slice.began), brief(slice.ended), slice.kind};
+  };
+  return {{"kind", "timeline"},
+          {"title", timeline.title},
+          {"caption", timeline.caption},
+          {"wide", true},
+          {"ranks", {timeline.ranks.begin, timeline.ranks.end}},
+          {"kinds", list_of(timeline.kinds,
+                            [](const Timeline::Kind& kind) {
+                              return Json{{"name", kind.name}, {"isWait", kind.is_wait}};
+                            })},
+          {"palette", palette},
+          {"slices", list_of(timeline.slices, slice_json)},
+          {"path", list_of(timeline.path, slice_json)}};
+}
+
+Json block_json(const WaitMap& map) {
+  return {{"kind", "waitMap"},
+          {"title", map.title},
+          {"caption", map.caption},
+          {"wide", false},
+          {"ranks", map.ranks},
+          {"ranksARow", map.ranks_a_row},
+          {"seconds", list_of(map.seconds.values(), [](double seconds) { return brief(seconds, 4); })}};
 }
 
 Json section_json(const Section& section) {

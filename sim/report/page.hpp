@@ -18,6 +18,7 @@
 #include <vector>
 
 #include <wavescale/report/chart.hpp>
+#include <wavescale/report/diagrams.hpp>
 #include <wavescale/report/heat_map.hpp>
 
 namespace wavescale::report {
@@ -54,7 +55,7 @@ struct Table {
   bool wide = false;
 };
 
-using Block = std::variant<Chart, Table, HeatMap>;
+using Block = std::variant<Chart, Table, HeatMap, Timeline, WaitMap>;
 
 struct Section {
   std::string heading;

@@ -51,7 +51,14 @@ Report make_report(const std::filesystem::path& source, const ReportOptions& opt
   const auto* const study = std::ranges::find_if(
       studies, [&](const Study& one) { return std::filesystem::exists(source / one.file); });
   if (study == studies.end()) {
-    return load_report(read_subject(source), options);
+    const Subject subject = read_subject(source, options.threads);
+    if (options.platform && !subject.trace) {
+      throw InputError("--platform is for replaying a trace, and {} has none", source.string());
+    }
+    return load_report(subject, options);
+  }
+  if (options.platform) {
+    throw InputError("--platform is for replaying a trace, and {} holds a {}", source.string(), study->kind);
   }
   if (!options.regions.empty()) {
     throw InputError("--region: {} holds a {}, which has no heat maps; name the folder of one run",

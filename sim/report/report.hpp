@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include <wavescale/platform/platform.hpp>
 #include <wavescale/report/page.hpp>
 
 namespace wavescale::report {
@@ -17,6 +18,8 @@ struct ReportOptions {
   std::vector<std::string> regions;
   /// 0 means one for each core.
   unsigned threads = 0;
+  /// On which a trace is replayed; by default an ideal network.
+  std::optional<platform::Platform> platform;
 };
 
 /// The figures in a finding about load.
@@ -29,7 +32,7 @@ struct Culprit {
 };
 
 struct Report {
-  /// "run", "recording", "archive", or the kind of study.
+  /// "run", "recording", "trace", "archive", or the kind of study.
   std::string kind;
   Page page;
   std::optional<Culprit> culprit;

@@ -169,26 +169,33 @@ Result conclude_run(const Setup& setup, const fs::path& folder, const LoadLog& e
   return result;
 }
 
-Efficiency measure_efficiency(const Request& request, double real_s) {
-  // One node whose memory costs nothing.
-  Workload& workload = *request.workload;
+platform::Machine ideal_machine(int ranks, const platform::MpiCosts& mpi) {
   platform::Platform ideal = platform::read_platform("cluster", "");
-  ideal.node.ranks = workload.ranks();
+  ideal.node.ranks = ranks;
   ideal.node.memory = platform::LinkCost();
-  ideal.mpi = {.eager_limit = request.platform.mpi.eager_limit, .library = request.platform.mpi.library};
-  const platform::Machine machine(std::move(ideal), workload.ranks());
+  ideal.barrier_network.emplace();
+  ideal.mpi = {.eager_limit = mpi.eager_limit, .library = mpi.library};
+  return {std::move(ideal), ranks};
+}
+
+Efficiency efficiency_of(std::span<const double> useful_s, double ideal_s, double real_s) {
+  const double mean = std::reduce(useful_s.begin(), useful_s.end()) / static_cast<double>(useful_s.size());
+  const double most = std::ranges::max(useful_s);
+  if (most <= 0 || ideal_s <= 0) {
+    return {.mean_useful_s = mean, .most_useful_s = most};
+  }
+  return {mean / real_s, mean / most, most / real_s, most / ideal_s, ideal_s / real_s, mean, most, ideal_s};
+}
+
+Efficiency measure_efficiency(const Request& request, double real_s) {
+  Workload& workload = *request.workload;
+  const platform::Machine machine = ideal_machine(workload.ranks(), request.platform.mpi);
   LoadLog log = request.new_log();
   const double ideal_s =
       std::ranges::max(engine::LogGpEngine(machine, engine::NetworkOptions{.contention = false})
                            .run([&](Comm& comm) { return workload.run(comm, log); })
                            .finish_s);
-
-  const double mean = std::reduce(log.useful_s().begin(), log.useful_s().end()) / workload.ranks();
-  const double most = std::ranges::max(log.useful_s());
-  if (most <= 0 || ideal_s <= 0) {
-    return {.mean_useful_s = mean, .most_useful_s = most};
-  }
-  return {mean / real_s, mean / most, most / real_s, most / ideal_s, ideal_s / real_s, mean, most, ideal_s};
+  return efficiency_of(log.useful_s(), ideal_s, real_s);
 }
 
 void publish_run(const StagedFolder& staged) {

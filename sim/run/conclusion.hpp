@@ -28,6 +28,11 @@ Result perform_run(const Setup& setup, engine::Engine& engine, const std::filesy
 Result conclude_run(const Setup& setup, const std::filesystem::path& folder, const LoadLog& exact,
                     const RunTimes& times, const engine::Simulated& simulated, host::Progress& progress);
 
+/// One node whose memory costs nothing, with the eager limit and the library of these costs.
+platform::Machine ideal_machine(int ranks, const platform::MpiCosts& mpi);
+/// From each rank's computing, and the run's time on an ideal network and on the real one.
+Efficiency efficiency_of(std::span<const double> useful_s, double ideal_s, double real_s);
+
 /// Runs the workload once more, with no latency, no overhead and unlimited bandwidth. Messages above the
 /// eager limit still wait for their receive. `real_s` is how long it took on the real network.
 Efficiency measure_efficiency(const Request& request, double real_s);

@@ -43,6 +43,14 @@ Experiment::Experiment(const Request& request, Interval hosted, const std::files
       times_{.flushes = std::vector<FlushTimes>(static_cast<std::size_t>(request.flushes())),
              .flushed_while_running = request.flushes() > 1} {
   log_.slowdowns = request.slowdowns;
+  if (trace_settings_) {
+    log_.on_work = [this](int rank, int region, int step) {
+      if (Tracer& tracer = *tracers_[static_cast<std::size_t>(rank) - hosted_.begin]; !tracer.finished) {
+        tracer.comm.begin_work(workload_->regions()[static_cast<std::size_t>(region)],
+                               static_cast<std::uint32_t>(step));
+      }
+    };
+  }
   log_.on_step = [this](int step) {
     progress_->show(log_.flush ? "flushing" : "running", static_cast<double>(step) / workload_->steps());
   };
@@ -83,6 +91,7 @@ Task<> Experiment::run_traced(Comm& comm) {
   tracer = std::make_unique<Tracer>(comm, *trace_settings_);
   co_await workload_->run(tracer->comm, log_);
   tracer->comm.finish();
+  tracer->finished = true;
 }
 
 void Experiment::write_trace() {

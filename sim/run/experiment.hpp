@@ -63,10 +63,14 @@ class Experiment {
 
   struct Tracer {
     Tracer(Comm& inner, trace::RecorderSettings settings)
-        : recorder(inner.rank(), inner.size(), settings), comm(inner, recorder) {}
+        : recorder(inner.rank(), inner.size(), settings), comm(inner, recorder) {
+      recorder.labeller();
+    }
 
     trace::Recorder recorder;
     trace::TracingComm comm;
+    /// With flushes, the workload runs once more.
+    bool finished = false;
   };
 
   Task<> run_traced(Comm& comm);

@@ -15,6 +15,8 @@ replay::Settings read_settings(const Options& options, const platform::Platform&
   replay::Settings settings = replay::read_settings(
       workload, workload.quantity("core_speed", Dimension::speed, {.min = 1}, platform.node.core_speed),
       platform.mpi.library);
+  settings.target_core_speed =
+      options.has("platform") || workload.has("core_speed") ? settings.core_speed : 0;
   replay::adopt_library(workload, trace, settings);
   return settings;
 }
@@ -40,6 +42,21 @@ void read_network(const Options& options, std::uint64_t seed, Request& request) 
   request.platform.mpi.eager_limit = request.loggops->eager_limit;
 }
 
+void check_core_speed(const Json& config, const replay::Replay* replay) {
+  if (replay == nullptr || replay->trace().header.origin == trace::Origin::text ||
+      replay->follows_core_speed()) {
+    return;
+  }
+  if (config.contains("/workload/recorded_core_speed"_json_pointer)) {
+    throw InputError("recorded_core_speed: --loggp has no cores; give --core-speed too");
+  }
+  if (config.contains("/workload/core_speed"_json_pointer)) {
+    throw InputError(
+        "core_speed: the trace does not say how quick its own cores were; give that too, with "
+        "--recorded-core-speed");
+  }
+}
+
 /// The workload is made last, since reading a trace may take long.
 Request read_with(const Json& config, const std::filesystem::path& file,
                   const std::function<std::unique_ptr<Workload>(const replay::Settings&)>& make) {
@@ -51,6 +68,7 @@ Request read_with(const Json& config, const std::filesystem::path& file,
   const auto collectives = std::make_shared<Collectives>(read_collectives(options.object("collectives")));
   options.check_all_read();
   request.workload = make(settings);
+  check_core_speed(config, request.workload->as_replay());
   request.workload->use(collectives);
   place(request);
   request.resolved = document_of(options.resolved());
@@ -86,6 +104,7 @@ replay::Settings read_export_settings(const Json& config, Collectives& collectiv
   replay::Settings settings = read_settings(options, {}, {});
   collectives = read_collectives(options.object("collectives"));
   settings.collectives = &collectives;
+  settings.target_core_speed = settings.recorded_core_speed > 0 ? settings.target_core_speed : 0;
   options.check_all_read();
   return settings;
 }

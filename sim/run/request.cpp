@@ -41,11 +41,12 @@ Settings read_codec(const Options& options) {
   return validate_settings(request, Spelling::config);
 }
 
-std::optional<trace::RecorderSettings> read_trace_settings(const Options& options) {
+std::optional<trace::RecorderSettings> read_trace_settings(const Options& options, double core_speed) {
   if (options.is_object("trace")) {
-    return {{options.object("trace").number("time_error", {0, 0.5}, 0)}};
+    return {{options.object("trace").number("time_error", {0, 0.5}, 0), core_speed}};
   }
-  return options.flag("trace", false) ? std::optional(trace::RecorderSettings()) : std::nullopt;
+  return options.flag("trace", false) ? std::optional(trace::RecorderSettings{.core_speed = core_speed})
+                                      : std::nullopt;
 }
 
 void refuse_other_commands(const Json& config) {
@@ -138,7 +139,7 @@ Request read_request(const Json& config, const std::filesystem::path& folder, co
   run.codec = read_codec(options.object("codec"));
   run.flush_every = options.count("flush_every", {0, max_steps}, 0);
   const auto collectives = std::make_shared<Collectives>(read_collectives(options.object("collectives")));
-  run.trace = read_trace_settings(options);
+  run.trace = read_trace_settings(options, run.platform.node.core_speed);
   run.keep_exact = options.flag("keep_exact", false);
 
   // A misspelt key is a likelier cause than whatever it makes the workload miss, so it is looked for first.

@@ -244,6 +244,8 @@ struct ReplayResult {
   std::optional<std::vector<double>> finish_s;
   std::optional<std::string> library;
   std::optional<Model> model;
+  std::optional<double> compute_scale;
+  std::optional<double> unchanged_s;
 
   // These are only put into words.
   std::ptrdiff_t last_rank = 0;
@@ -251,18 +253,22 @@ struct ReplayResult {
   std::int64_t unreceived = 0;
 
   Fields fields() {
-    return {{"engine", fields::Choice(engine, engine_names), "What ran it"},
-            {"network", network, "As it was simulated; absent with `--loggp`"},
-            {"ranks", ranks, "MPI ranks"},
-            {"messages", messages, "Messages delivered"},
-            {"makespan_s", makespan_s, "When the last rank ends", Unit::seconds},
-            {"efficiency", efficiency, "Those of the POP centre of excellence"},
-            {"events", events, "The trace's calls. A GOAL schedule has neither this nor the next two"},
-            {"algorithms", algorithms, "The set that its collectives used"},
-            {"notes", notes, "Where the replay differs from the program, or has to guess"},
-            {"finish_s", finish_s, "When each rank ends, for up to 4,096 ranks", Unit::seconds},
-            {"library", library, "Whose choice the set `library` followed"},
-            {"model", model, "As in a run's result"}};
+    return {
+        {"engine", fields::Choice(engine, engine_names), "What ran it"},
+        {"network", network, "As it was simulated; absent with `--loggp`"},
+        {"ranks", ranks, "MPI ranks"},
+        {"messages", messages, "Messages delivered"},
+        {"makespan_s", makespan_s, "When the last rank ends", Unit::seconds},
+        {"efficiency", efficiency, "Those of the POP centre of excellence"},
+        {"events", events, "The trace's calls. A GOAL schedule has neither this nor the next two"},
+        {"algorithms", algorithms, "The set that its collectives used"},
+        {"notes", notes, "Where the replay differs from the program, or has to guess"},
+        {"finish_s", finish_s, "When each rank ends, for up to 4,096 ranks", Unit::seconds},
+        {"library", library, "Whose choice the set `library` followed"},
+        {"model", model, "As in a run's result"},
+        {"compute_scale", compute_scale, "By which all computing was multiplied, for the cores' speeds too"},
+        {"unchanged_s", unchanged_s, "With `--balance` or `--speed-up`: the makespan without them",
+         Unit::seconds}};
   }
 };
 

@@ -16,6 +16,7 @@ constexpr auto kinds = std::to_array<Kind>({{result_name, "run"},
                                             {"record.json", "record"},
                                             {tuning_name, "tune"},
                                             {validation_name, "validate"},
+                                            {comparison_name, "compare"},
                                             {intervals_name, "intervals"},
                                             {sensitivity_name, "sensitivity"},
                                             {sweep_name, "sweep"}});

@@ -12,6 +12,7 @@ inline constexpr const char* sensitivity_name = "sensitivity.json";
 inline constexpr const char* tuning_name = "tuning.json";
 inline constexpr const char* intervals_name = "intervals.json";
 inline constexpr const char* validation_name = "validation.json";
+inline constexpr const char* comparison_name = "comparison.json";
 inline constexpr const char* archive_name = "load.wsl";
 inline constexpr const char* trace_name = "trace.wst";
 /// Every kind has one.

@@ -81,6 +81,7 @@ ReplayResult Simulation::replay() {
       result.library = library_names.at(static_cast<std::size_t>(library));
     }
     result.notes = trace->notes();
+    result.compute_scale = trace->settings().compute_scale;
     result.unreceived = trace->unreceived();
   } else {
     result.unreceived = static_cast<std::int64_t>(workload.as_schedule()->messages - simulated.messages);

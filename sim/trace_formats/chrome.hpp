@@ -1,8 +1,10 @@
 // Timelines in Chrome's trace-event JSON, which Perfetto and chrome://tracing draw: a row for each rank.
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <limits>
+#include <map>
 #include <string>
 
 #include <wavescale/base/files.hpp>
@@ -33,17 +35,30 @@ class ChromeWriter {
  private:
   class Timekeeper;
 
-  void add_computing(int rank, double began_s, double ended_s) {
-    add_slice(rank, "compute", "compute", "", began_s, ended_s);
-  }
+  /// The messages of one rank, numbered on each channel so that both ends get one name.
+  struct Messages {
+    /// By communicator, sender, receiver and tag, and whether this is the receiving end.
+    std::map<std::array<std::int64_t, 5>, std::uint64_t> counts;
+    /// Of receives that have been posted.
+    std::map<trace::RequestId, std::string> awaited;
+  };
+
+  void add_computing(int rank, const trace::Trace& trace, trace::NameId region, double began_s,
+                     double ended_s);
+  void add_arrows(const trace::Reader& reader, Messages& messages, double began_s, double ended_s);
+  void add_arrow_end(int rank, char phase, const std::string& id, double at_s);
+  bool is_in_window(int rank, double began_s, double ended_s) const;
+  const std::string& quoted_name(const trace::Trace& trace, trace::NameId id);
   void pass_on_text();
-  void add_call(const trace::Reader& reader, double began_s, double ended_s);
+  void add_call(const trace::Trace& trace, const trace::Reader& reader, double began_s, double ended_s);
   void add_slice(int rank, std::string_view name, std::string_view category, std::string_view arguments,
                  double began_s, double ended_s);
 
   StagedFile file_;
   Window window_;
   std::string text_;
+  /// Of the trace's, as JSON.
+  std::map<trace::NameId, std::string> names_;
   std::uint64_t slices_ = 0;
 };
 

@@ -18,10 +18,16 @@ Task<> Player::play() {
   const Settings& settings = replay_.settings();
   const bool is_text = replay_.trace().header.origin == trace::Origin::text;
   while (reader_.next()) {
-    if (const double seconds = reader_.compute_s(settings.core_speed); seconds > 0) {
-      co_await work(seconds);
+    for (const Work& piece : cutter_.cut(reader_)) {
+      observer_.begin_work(piece);
+      if (const double seconds = seconds_of(piece); seconds > 0) {
+        co_await work(seconds);
+      }
     }
-    if (observer_.begin_call(comm_, reader_)) {
+    const bool is_made = observer_.begin_call(comm_, reader_);
+    if (is_made && is_free_barrier(reader_.event())) {
+      co_await comm_.offload(Collective::barrier, 0);
+    } else if (is_made) {
       co_await perform(sized_event());
     }
     if (is_text && reader_.wording().sleep_ns > 0) {
@@ -34,6 +40,23 @@ Task<> Player::play() {
   }
   co_await finish();
   finished_ = true;
+}
+
+bool Player::is_free_barrier(const trace::Event& event) const {
+  return replay_.settings().is_ideal && (event.call == Call::barrier || event.call == Call::allreduce) &&
+         reader_.communicator().size() == comm_.size() && !replay_.has_nonblocking_collectives();
+}
+
+double Player::seconds_of(const Work& piece) {
+  const Rescaling* const rescaling = replay_.rescaling();
+  if (rescaling == nullptr) {
+    return piece.seconds;
+  }
+  double seconds = rescaling->seconds_of(comm_.rank(), piece);
+  for (; steps_begun_ <= piece.step; ++steps_begun_) {
+    seconds += rescaling->gained_by(comm_.rank(), steps_begun_);
+  }
+  return seconds;
 }
 
 Comm::Operation Player::work(double seconds) {

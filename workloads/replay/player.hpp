@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include <wavescale/base/pooled_map.hpp>
 #include <wavescale/workloads/replay/collective_progress.hpp>
 #include <wavescale/workloads/replay/replay.hpp>
 
@@ -13,7 +14,11 @@ namespace wavescale::replay {
 class Player {
  public:
   Player(const Replay& replay, Comm& comm, Observer& observer)
-      : replay_(replay), comm_(comm), observer_(observer), reader_(replay.trace(), comm.rank()) {}
+      : replay_(replay),
+        comm_(comm),
+        observer_(observer),
+        reader_(replay.trace(), comm.rank()),
+        cutter_(replay.cutter()) {}
 
   Task<> play();
 
@@ -46,6 +51,8 @@ class Player {
 
   /// The receiver of the send that it waits for, or `no_peer`.
   int awaited_receiver() const;
+  bool is_free_barrier(const trace::Event& event) const;
+  double seconds_of(const Work& piece);
   Comm::Operation work(double seconds);
   const trace::Event& sized_event();
   Task<> perform(const trace::Event& event);
@@ -64,13 +71,15 @@ class Player {
   Comm& comm_;
   Observer& observer_;
   trace::Reader reader_;
+  WorkCutter cutter_;
+  std::uint32_t steps_begun_ = 0;
   /// A copy of an event, with its datatypes' sizes filled in.
   std::unique_ptr<trace::Event> sized_;
 
   Transfer blocking_;
-  std::map<trace::RequestId, Transfer> open_;
+  PooledMap<trace::RequestId, Transfer> open_;
   /// Those that the program does not wait for.
-  std::map<trace::RequestId, Transfer> freed_;
+  PooledMap<trace::RequestId, Transfer> freed_;
   Request buffered_;
   /// How many of `open_` the program has completed without saying which.
   std::size_t unnamed_ = 0;

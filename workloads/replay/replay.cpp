@@ -97,6 +97,9 @@ bool check_collectives(const trace::Trace& trace) {
 
 Settings read_settings(const Options& options, double core_speed, Library library) {
   Settings settings{.core_speed = core_speed, .compute_scale = options.number("compute_scale", {0, 1e9}, 1)};
+  settings.recorded_core_speed = options.quantity_or("recorded_core_speed", Dimension::speed, {.min = 1}, 0);
+  settings.target_core_speed = core_speed;
+  settings.what_if = read_what_if(options);
   settings.library = options.has("library") ? read_library(options) : library;
   if (options.has("algorithms")) {
     settings.algorithms = &options.pick("algorithms", algorithm_sets);
@@ -109,9 +112,13 @@ Settings read_settings(const Options& options, double core_speed, Library librar
 
 void adopt_library(const Options& options, const std::filesystem::path& trace, Settings& settings) {
   const bool is_folder = std::filesystem::is_directory(trace);
-  const std::filesystem::path recording = (is_folder ? trace : trace.parent_path()) / "record.json";
-  if (options.has("library") || !(is_folder || trace.filename() == "trace.wst") ||
-      !std::filesystem::is_regular_file(recording)) {
+  if (!is_folder && trace.filename() != "trace.wst") {
+    return;
+  }
+  const std::filesystem::path folder = is_folder ? trace : trace.parent_path();
+  adopt_regions(folder, settings.what_if);
+  const std::filesystem::path recording = folder / "record.json";
+  if (options.has("library") || !std::filesystem::is_regular_file(recording)) {
     return;
   }
   const Json version = Json::parse(read_text(recording), nullptr, false).flatten().value("/mpi", Json());
@@ -147,6 +154,7 @@ Replay::Replay(const trace::Trace& trace, Settings settings)
     : trace_(&trace),
       settings_(settings),
       summary_(trace::summarise(trace)),
+      cutter_(trace, settings.core_speed),
       tags_(settings.first_tag),
       longest_message_(std::max(summary_.longest_message,
                                 summary_.longest_untyped_message *
@@ -172,8 +180,20 @@ Replay::Replay(const trace::Trace& trace, Settings settings)
   has_nonblocking_collectives_ = std::ranges::any_of(summary_.calls, [](const auto& entry) {
     return trace::is_collective(entry.first.first) && entry.first.second != trace::Mode::blocking;
   });
+  if (is_text && settings_.recorded_core_speed > 0) {
+    throw InputError("recorded_core_speed: SimGrid's text has flops, and no recorded times");
+  }
   if (is_text) {
     check_text();
+  }
+  if (settings_.recorded_core_speed == 0) {
+    settings_.recorded_core_speed = trace.header.core_speed;
+  }
+  if (follows_core_speed()) {
+    settings_.compute_scale *= settings_.recorded_core_speed / settings_.target_core_speed;
+  }
+  if (!settings_.what_if.empty()) {
+    rescaling_ = std::make_unique<Rescaling>(trace, cutter_, settings_.what_if);
   }
   note_guesses();
 }

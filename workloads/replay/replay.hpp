@@ -18,6 +18,7 @@
 #include <wavescale/workloads/replay/algorithms.hpp>
 #include <wavescale/workloads/replay/null_receives.hpp>
 #include <wavescale/workloads/replay/tags.hpp>
+#include <wavescale/workloads/replay/what_if.hpp>
 #include <wavescale/workloads/workload.hpp>
 
 namespace wavescale::replay {
@@ -40,12 +41,20 @@ struct Settings {
   /// For a Comm that only writes down what it is asked. It is never asked which request is first, so a
   /// non-blocking collective starts all its messages at once.
   bool fixed_order = false;
+  /// In flops a second, or 0 where not known. Where both are, recorded times follow their ratio. The first is
+  /// by default the trace's own.
+  double recorded_core_speed = 0;
+  double target_core_speed = 0;
+  WhatIf what_if;
+  /// On an ideal machine an allreduce is a barrier, which is far quicker to simulate.
+  bool is_ideal = false;
 };
 
-/// The keys `compute_scale`, `algorithms`, `library` and `derived_type_bytes`. `library` is the platform's.
+/// The keys of the workload `replay`, but for its file. `core_speed` and `library` are the platform's.
 Settings read_settings(const Options& options, double core_speed, Library library = Library::none);
 
-/// Takes the library from the recording that the trace is part of, unless the options name one.
+/// Takes the regions from the recording that the trace is part of, and its library unless the options name
+/// one.
 void adopt_library(const Options& options, const std::filesystem::path& trace, Settings& settings);
 
 /// A .wst, or the index of a text trace. Throws InputError.
@@ -59,6 +68,8 @@ class Observer {
  public:
   virtual ~Observer() = default;
 
+  /// Before each piece of computing, also one of no length.
+  virtual void begin_work(const Work& /*work*/) {}
   virtual Comm::Operation compute(Comm& comm, double seconds) { return comm.compute(seconds); }
   /// After the computing that leads up to the event. Returning false leaves the call out.
   virtual bool begin_call(const Comm& /*comm*/, const trace::Reader& /*reader*/) { return true; }
@@ -83,6 +94,13 @@ class Replay {
   /// Starts one member's part in a collective. The Comm's ranks are the members, with the root at 0, and its
   /// messages meet no others whatever their tag.
   Task<> run_collective(const trace::Event& event, Comm& members, const CollectiveCounts& counts) const;
+  const WorkCutter& cutter() const { return cutter_; }
+  /// Null unless the settings ask what if.
+  const Rescaling* rescaling() const { return rescaling_.get(); }
+  /// Whether recorded computing follows the target's cores.
+  bool follows_core_speed() const {
+    return settings_.recorded_core_speed > 0 && settings_.target_core_speed > 0;
+  }
   const Tags& tags() const { return tags_; }
   const NullReceives& null_receives() const { return null_receives_; }
   /// The most that any point-to-point message holds.
@@ -120,6 +138,8 @@ class Replay {
   const trace::Trace* trace_;
   Settings settings_;
   trace::Summary summary_;
+  WorkCutter cutter_;
+  std::unique_ptr<const Rescaling> rescaling_;
   Tags tags_;
   NullReceives null_receives_;
   std::uint64_t longest_message_;

@@ -11,14 +11,6 @@
 namespace wavescale {
 namespace {
 
-std::uint64_t count_world_collectives(const trace::Trace& trace) {
-  std::uint64_t count = 0;
-  for (const auto& [call, times] : trace::world_collectives(trace, trace.profile_of(0))) {
-    count += times;
-  }
-  return count;
-}
-
 class StepLogger : public replay::Observer {
  public:
   /// The run is `marks` long: that many collectives, or that many calls.
@@ -57,7 +49,7 @@ class TraceReplay : public Workload {
       : Workload(trace.ranks(), steps, {"compute"}),
         trace_(std::move(trace)),
         replay_(trace_, settings),
-        collectives_(count_world_collectives(trace_)) {}
+        collectives_(replay::count_world_collectives(trace_)) {}
 
   TrafficEstimate traffic() const override {
     return {.messages_per_step = replay_.messages() / ranks() / steps(),
@@ -73,6 +65,11 @@ class TraceReplay : public Workload {
         by_collectives() ? fmt::format("the {} collectives on the world", format_count(collectives_))
                          : "each rank's calls",
         replay_.settings().algorithms->name));
+    if (trace_.header.origin == trace::Origin::recorded && !replay_.follows_core_speed()) {
+      notes.emplace_back(
+          "computing takes its recorded time on any platform, unless workload.recorded_core_speed gives the "
+          "speed of the recording's cores");
+    }
     return notes;
   }
 
@@ -125,7 +122,7 @@ std::unique_ptr<Workload> make_replay(const Options& options, const Scale& scale
   if (scale.ranks.value_or(trace.ranks()) != trace.ranks()) {
     throw InputError("ranks: the trace has {}, and a replay cannot change that", trace.ranks());
   }
-  const std::uint64_t collectives = count_world_collectives(trace);
+  const std::uint64_t collectives = replay::count_world_collectives(trace);
   const std::uint64_t marks = collectives >= fewest_collectives ? collectives : trace.profile_of(0).events;
   const int steps = scale.steps.value_or(std::clamp<std::uint64_t>(marks, 1, default_steps));
   return replay::as_workload(std::move(trace), steps, settings);

@@ -60,8 +60,8 @@ Section run_costs(const run::Result& result) {
 
 Section probe_costs(const probe::ProbeCost& cost) {
   Chart chart = time_bars("phases", "The probe, phase by phase", entries_of(fields::json_of(cost.phases)));
-  const double sum =
-      cost.phases.start + cost.phases.interception + cost.phases.unwinding + cost.phases.writing;
+  const double sum = cost.phases.start + cost.phases.interception + cost.phases.unwinding +
+                     cost.phases.writing + cost.phases.sampling.value_or(0);
   // Release 0.1 kept each phase's longest.
   chart.caption =
       fmt::format(fmt::runtime(sum > 1.001 * cost.own_s

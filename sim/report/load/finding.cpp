@@ -25,11 +25,6 @@ std::string span_of(const Interval& run) {
   return run.size() == 1 ? fmt::format("{}", run.begin) : fmt::format("{}–{}", run.begin, run.end - 1);
 }
 
-std::string percent(double share) {
-  // Two digits would round 99.6% up to all of it.
-  return show(share, Unit::percent, share > 0.99 ? 3 : 2);
-}
-
 /// The share of the loss that would remain if each rank's load were the same in every step.
 double lasting_share(const Figures& figures) {
   return std::clamp((figures.largest_rank_total.value() - mean_total(figures)) / figures.time_lost(), 0.0,
@@ -134,6 +129,13 @@ std::string which_steps(const analysis::RegionAnalysis& region, Unit unit) {
                      worst.step, rank);
 }
 
+}  // namespace
+
+std::string percent(double share) {
+  // Two digits would round 99.6% up to all of it.
+  return show(share, Unit::percent, share > 0.99 ? 3 : 2);
+}
+
 std::string where(const analysis::RegionAnalysis& region) {
   if (is_one_step(region)) {
     const analysis::StepLoad& worst = region.worst_steps.front();
@@ -152,8 +154,6 @@ std::string where(const analysis::RegionAnalysis& region) {
       region.episodes.size() > 1 ? fmt::format("in {} stretches ", region.episodes.size()) : "",
       region.episodes.front().steps.begin);
 }
-
-}  // namespace
 
 bool is_uneven(const Figures& figures) {
   return figures.min.value >= 0 && figures.step_load_balance() < 1 - least_loss;

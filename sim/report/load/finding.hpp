@@ -10,6 +10,10 @@
 
 namespace wavescale::report {
 
+std::string percent(double share);
+/// On which ranks and from which step an uneven region loses.
+std::string where(const analysis::RegionAnalysis& region);
+
 /// Whether its loads are not negative, and its steps lose enough to speak of where and when.
 bool is_uneven(const Figures& figures);
 

@@ -213,28 +213,30 @@ std::optional<NpyRows> exact_loads(const Subject& subject, std::string_view regi
   return NpyRows(file, subject.archive.ranks(), subject.archive.steps());
 }
 
-}  // namespace
-
-RegionView view_region(const Subject& subject, std::size_t region, std::size_t most_values,
-                       unsigned threads) {
-  const Archive& archive = subject.archive;
+/// `archive` is the subject's, or holds sums of its regions.
+RegionView view_in(const Subject& subject, const Archive& archive, std::size_t region,
+                   std::size_t most_values, unsigned threads) {
+  const bool is_sum = &archive != &subject.archive;
   const RegionInfo& info = archive.region(region);
   const Figures& figures = info.figures;
   const Unit unit = subject.unit_of(info.name);
-  std::optional<NpyRows> exact = exact_loads(subject, info.name);
+  std::optional<NpyRows> exact = is_sum ? std::nullopt : exact_loads(subject, info.name);
   HeatMapBuilder builder(archive.ranks(), archive.steps(), figures, exact.has_value(), most_values);
   analysis::AnalysisOptions options{.threads = threads, .every_step = true};
   options.watch = [&](const analysis::SeenRank& seen) {
     builder.add(seen, exact ? exact->row(seen.rank) : std::span<const double>());
   };
-  if (subject.run && region < subject.run->regions.size() &&
+  if (!is_sum && subject.run && region < subject.run->regions.size() &&
       std::isfinite(subject.run->regions[region].max)) {
     const double measured = subject.run->regions[region].max;
     options.largest_error = measured * figures.max.value - measured * figures.min.value;
   }
   RegionView view{analysis::analyze_region(archive, region, options), {.heading = short_name(info.name)}};
   const analysis::RegionAnalysis& analysis = view.analysis;
-  const std::string accuracy = accuracy_of(archive.settings(), figures, unit, options.largest_error);
+  const bool is_lossy = subject.archive.settings().bound.kind != Bound::Kind::lossless;
+  const std::string accuracy = is_sum && is_lossy
+                                   ? "each is a sum of several"
+                                   : accuracy_of(archive.settings(), figures, unit, options.largest_error);
   view.section.paragraphs = explain(analysis, unit, !accuracy.empty());
   if (figures.min.value == figures.max.value) {
     return view;
@@ -244,7 +246,9 @@ RegionView view_region(const Subject& subject, std::size_t region, std::size_t m
   map.unit = unit;
   map.value = wording_of(info.name).value;
   map.top_rank = wording_of(info.name).top_rank;
-  map.exact_cells = {{figures.min.rank, figures.min.step}, {figures.max.rank, figures.max.step}};
+  if (!is_sum) {
+    map.exact_cells = {{figures.min.rank, figures.min.step}, {figures.max.rank, figures.max.step}};
+  }
   map.accuracy = accuracy;
   map.landmarks = landmarks_of(analysis);
   // Among very many ranks some cell is high in every box, and that would hide a rank that is always slow.
@@ -267,6 +271,23 @@ RegionView view_region(const Subject& subject, std::size_t region, std::size_t m
     view.section.blocks.emplace_back(std::move(*paths));
   }
   return view;
+}
+
+}  // namespace
+
+RegionView view_region(const Subject& subject, std::size_t region, std::size_t most_values,
+                       unsigned threads) {
+  return view_in(subject, subject.archive, region, most_values, threads);
+}
+
+RegionView view_work(const Subject& subject, const diagnosis::Balance& balance,
+                     std::optional<std::size_t> region, std::size_t most_values, unsigned threads) {
+  for (std::size_t sum = region ? 1 : 0; balance.sums && sum < balance.sums->regions().size(); ++sum) {
+    if (!region || balance.sums->region(sum).name == subject.archive.region(*region).name) {
+      return view_in(subject, *balance.sums, sum, most_values, threads);
+    }
+  }
+  return view_region(subject, region.value(), most_values, threads);
 }
 
 }  // namespace wavescale::report

@@ -3,7 +3,7 @@ import { element, segmented } from "#page/dom.js";
 import { Viewport } from "#page/viewport.js";
 
 export class Look extends EventTarget {
-  /** @param {HeatMapData} map any of the page's, which have one size */
+  /** @param {HeatMapData} map any of those of one size */
   constructor(map) {
     super();
     this.view = new Viewport(map, () => this.change({}));

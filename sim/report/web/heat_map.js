@@ -1,4 +1,5 @@
 // A heat map's card: its axes, colours and named ranks.
+import { cellAxis } from "#page/cell_axis.js";
 import { ColourScale } from "#page/colour_scale.js";
 import { card, element } from "#page/dom.js";
 import { show, showCell, showSpan } from "#page/format.js";
@@ -7,7 +8,6 @@ import { controlsOf, Look } from "#page/heat_controls.js";
 import { HeatGrid } from "#page/heat_grid.js";
 import { HeatPicture } from "#page/heat_picture.js";
 import { HeatReader } from "#page/heat_reader.js";
-import { axisStyle } from "#page/plot.js";
 
 // In pixels.
 const TOTALS_WIDTH = 110;
@@ -44,37 +44,6 @@ function captionOf({ boxRanks, boxSteps, layers }) {
   ]
     .filter(Boolean)
     .join(" ");
-}
-
-/**
- * @param {string} label
- * @param {() => Span} view
- */
-function cellAxis(label, view) {
-  const style = axisStyle(label);
-  // A tick lies in the middle of its cell.
-  const setEnds = (/** @type {import("chart.js").Scale} */ scale) => {
-    [scale.min, scale.max] = view().map((end) => end - 0.5);
-  };
-  return {
-    ...style,
-    type: /** @type {const} */ ("linear"),
-    afterDataLimits: setEnds,
-    afterBuildTicks(/** @type {import("chart.js").Scale} */ scale) {
-      // Chart.js has widened the axis to round ticks.
-      setEnds(scale);
-      scale.ticks = scale.ticks.filter(
-        ({ value }) => value > scale.min && value < scale.max && Number.isInteger(value),
-      );
-    },
-    grid: { ...style.grid, drawOnChartArea: false },
-    ticks: {
-      ...style.ticks,
-      precision: 0,
-      maxRotation: 0,
-      callback: (/** @type {unknown} */ value) => String(value),
-    },
-  };
 }
 
 class HeatMap {
@@ -122,11 +91,14 @@ class HeatMap {
   /** @param {HTMLElement} placeholder */
   mount(placeholder) {
     placeholder.replaceWith(
-      card({ title: "", caption: captionOf(this.grid.map), wide: true }, [
-        controlsOf(this.grid.map, this.look),
-        element("div", { className: "named-heat" }, [this.holder, this.named]),
-        element("div", { className: "tools" }, [this.legend, this.status]),
-      ]),
+      card(
+        { title: this.grid.map.title, caption: captionOf(this.grid.map), wide: this.grid.map.title === "" },
+        [
+          controlsOf(this.grid.map, this.look),
+          element("div", { className: "named-heat" }, [this.holder, this.named]),
+          element("div", { className: "tools" }, [this.legend, this.status]),
+        ],
+      ),
     );
     followGestures(this.surface, this.view, this.reader);
     const padding = (/** @type {{ chart: { width: number } }} */ { chart }) => ({
@@ -163,6 +135,11 @@ class HeatMap {
    */
   chooseScale(area) {
     const { grid, layer } = this;
+    const [lowest, usual, highest] = grid.map.sharedRange;
+    if (lowest !== undefined && layer !== "error") {
+      const ends = Float64Array.of(lowest, Number(this.look.usualRange ? usual : highest));
+      return Object.assign(new ColourScale(ends, 0), { isFull: !this.look.usualRange });
+    }
     const { down, across } = new HeatPicture(
       grid,
       { steps: [0, grid.map.steps], ranks: [0, grid.map.ranks] },
@@ -259,11 +236,13 @@ function sampleOf(values) {
   return new Float64Array(Math.ceil(values.length / stride)).map((_, index) => values[index * stride]);
 }
 
-/** @type {Look | undefined} */
-let look;
+/** @type {Map<string, Look>} by the maps' size */
+const looks = new Map();
 
 /** @type {(map: HeatMapData, parent: HTMLElement) => Promise<void>} */
 export async function drawHeatMap(map, parent) {
   const placeholder = parent.appendChild(element("div", { className: "card wide heat", ariaBusy: "true" }));
-  new HeatMap(await HeatGrid.load(map), (look ??= new Look(map))).mount(placeholder);
+  const look = looks.get(`${map.ranks} ${map.steps}`) ?? new Look(map);
+  looks.set(`${map.ranks} ${map.steps}`, look);
+  new HeatMap(await HeatGrid.load(map), look).mount(placeholder);
 }

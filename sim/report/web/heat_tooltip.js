@@ -17,7 +17,8 @@ export function describeBin({ grid, down, across }, { row, column }) {
   const manySteps = steps[1] - steps[0] > 1;
 
   const { rank, step } = grid.largestCell(box);
-  const isExact = map.accuracy !== "" && map.exactCells.some((cell) => cell[0] === rank && cell[1] === step);
+  const exactCells = map.accuracy ? map.exactCells : [];
+  const isExact = exactCells.some((cell) => cell[0] === rank && cell[1] === step);
   const exactly = (/** @type {boolean} */ is) => (is ? " (exact)" : "");
 
   /** @type {string[][]} */
@@ -36,7 +37,7 @@ export function describeBin({ grid, down, across }, { row, column }) {
   }
   lines.push([
     manyRanks ? "its total" : "rank's total",
-    load(busiest.total) + exactly(map.accuracy !== "" && busiest.rank === map.landmarks[0].rank),
+    load(busiest.total) + exactly(exactCells.length > 0 && busiest.rank === map.landmarks[0].rank),
   ]);
   if (layers.error) {
     lines.push([

@@ -2,6 +2,8 @@ import { element } from "#page/dom.js";
 import { drawHeatMap } from "#page/heat_map.js";
 import { drawPlot } from "#page/plot.js";
 import { drawTable } from "#page/table.js";
+import { drawTimeline } from "#page/timeline.js";
+import { drawWaitMap } from "#page/wait_map.js";
 
 /** @type {(section: SectionData, parent: HTMLElement) => void} */
 function fill({ paragraphs, blocks }, parent) {
@@ -12,6 +14,10 @@ function fill({ paragraphs, blocks }, parent) {
       cards.append(drawTable(block));
     } else if (block.kind === "chart") {
       drawPlot(block, cards);
+    } else if (block.kind === "timeline") {
+      drawTimeline(block, cards);
+    } else if (block.kind === "waitMap") {
+      drawWaitMap(block, cards);
     } else {
       drawHeatMap(block, cards).catch(reportError);
     }

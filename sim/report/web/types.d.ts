@@ -131,7 +131,29 @@ interface HeatMapData {
   /** The first is the busiest rank. */
   landmarks: { rank: number; reason: string }[];
   palette: string[];
+  /** For one of two side by side; otherwise empty. */
+  title: string;
+  sharedRange: [low: number, usualHigh: number, high: number] | [];
   layers: Layers<string>;
+}
+
+type SliceData = [rank: number, began: number, ended: number, kind: number];
+
+interface TimelineData extends Framed {
+  kind: "timeline";
+  ranks: Span;
+  kinds: { name: string; isWait: boolean }[];
+  palette: string[];
+  slices: SliceData[];
+  path: SliceData[];
+}
+
+interface WaitMapData extends Framed {
+  kind: "waitMap";
+  ranks: number;
+  ranksARow: number;
+  /** Row after row. */
+  seconds: number[];
 }
 
 interface SectionData {
@@ -140,7 +162,7 @@ interface SectionData {
   id: string;
   folded: boolean;
   linkedFrom: string[];
-  blocks: (PlotData | TableData | HeatMapData)[];
+  blocks: (PlotData | TableData | HeatMapData | TimelineData | WaitMapData)[];
 }
 
 interface PageData {

@@ -38,10 +38,33 @@ struct Definitions {
 struct Collector {
   const Definitions& definitions;
   const std::unordered_map<OTF2_RegionRef, std::string_view>& mpi_regions;
+  const std::unordered_map<OTF2_RegionRef, std::string_view>& region_names;
   const std::function<void(const MpiCall&)>& visit;
   MpiCall call;
   int depth = 0;
   std::exception_ptr failure;
+  /// The program's own that are running, and since when the innermost is.
+  std::vector<std::string_view> functions;
+  std::uint64_t working_since_ns = 0;
+
+  void account_until(std::uint64_t now_ns) {
+    const std::string_view function = functions.empty() ? "" : functions.back();
+    auto entry = std::ranges::find_if(call.work_ns,
+                                      [&](const auto& one) { return one.first.data() == function.data(); });
+    entry = entry != call.work_ns.end() ? entry : call.work_ns.emplace(entry, function, 0);
+    entry->second += now_ns - std::min(std::exchange(working_since_ns, now_ns), now_ns);
+    call.caller = function;
+  }
+
+  void cross_function(OTF2_TimeStamp time, OTF2_RegionRef region, bool entering) {
+    account_until(nanoseconds(time));
+    if (entering) {
+      const auto name = region_names.find(region);
+      functions.push_back(name == region_names.end() ? "" : name->second);
+    } else if (!functions.empty()) {
+      functions.pop_back();
+    }
+  }
 
   std::uint64_t nanoseconds(OTF2_TimeStamp time) const {
     const double since =
@@ -61,17 +84,23 @@ struct Collector {
       failure = std::current_exception();
     }
     call.records.clear();
+    call.work_ns.clear();
+    working_since_ns = call.ended_ns;
     return failure ? OTF2_CALLBACK_INTERRUPT : OTF2_CALLBACK_SUCCESS;
   }
 
   OTF2_CallbackCode cross(OTF2_TimeStamp time, OTF2_RegionRef region, bool entering) {
     const auto name = mpi_regions.find(region);
+    if (name == mpi_regions.end() && depth == 0) {
+      cross_function(time, region, entering);
+    }
     if (name == mpi_regions.end() || (!entering && depth == 0)) {
       return OTF2_CALLBACK_SUCCESS;
     }
     if (depth == 0) {
       call.name = name->second;
       call.began_ns = nanoseconds(time);
+      account_until(call.began_ns);
     }
     depth += entering ? 1 : -1;
     return depth == 0 ? end_call(time) : OTF2_CALLBACK_SUCCESS;
@@ -84,6 +113,7 @@ struct Collector {
     }
     call.name = {};
     call.began_ns = nanoseconds(time);
+    account_until(call.began_ns);
     return end_call(time);
   }
 };
@@ -241,6 +271,7 @@ struct Archive::State {
     std::uint64_t count = 0;
     check(OTF2_Reader_ReadAllGlobalDefinitions(reader.get(), global, &count));
     for (const auto& [region, text] : definitions.region_names) {
+      region_names[region] = definitions.strings[text];
       if (definitions.strings[text].starts_with("MPI_")) {
         mpi_regions[region] = definitions.strings[text];
       }
@@ -302,7 +333,7 @@ struct Archive::State {
 
   void read_calls(OTF2_LocationRef thread, const std::function<void(const MpiCall&)>& visit) const {
     OTF2_EvtReader* const events = checked(OTF2_Reader_GetEvtReader(reader.get(), thread));
-    Collector collector{definitions, mpi_regions, visit};
+    Collector collector{definitions, mpi_regions, region_names, visit};
     check(OTF2_Reader_RegisterEvtCallbacks(reader.get(), events, event_callbacks().get(), &collector));
     std::uint64_t count = 0;
     const OTF2_ErrorCode outcome = OTF2_Reader_ReadAllLocalEvents(reader.get(), events, &count);
@@ -317,6 +348,7 @@ struct Archive::State {
   std::unique_ptr<OTF2_Reader, OTF2_ErrorCode (*)(OTF2_Reader*)> reader{nullptr, OTF2_Reader_Close};
   Definitions definitions;
   std::unordered_map<OTF2_RegionRef, std::string_view> mpi_regions;
+  std::unordered_map<OTF2_RegionRef, std::string_view> region_names;
   /// By rank.
   std::vector<OTF2_LocationRef> locations;
   std::vector<std::vector<OTF2_LocationRef>> other_threads;

@@ -41,6 +41,10 @@ struct MpiCall {
   std::vector<Record> records;
   /// It is the start of a call that overlapped one of another thread.
   bool overlaps = false;
+  /// The function that made it.
+  std::string_view caller;
+  /// Since the call before, the time in each function that was innermost.
+  std::vector<std::pair<std::string_view, std::uint64_t>> work_ns;
 };
 
 struct CommunicatorDefinition {

@@ -5,6 +5,7 @@
 #include <set>
 #include <unordered_map>
 
+#include <wavescale/trace/labeller.hpp>
 #include <wavescale/trace_formats/otf2/collectives.hpp>
 #include <wavescale/trace_formats/otf2/convert.hpp>
 
@@ -164,6 +165,7 @@ class RankConverter {
  public:
   RankConverter(const Archive& archive, int rank, const Survey& survey, trace::RecorderSettings settings)
       : recorder_(rank, archive.ranks(), settings), places_(places_of(archive, rank)), survey_(survey) {
+    recorder_.labeller();
     bool has_world = false;
     for (auto& [id, place] : places_) {
       const std::vector<int>& members = place.definition->members;
@@ -196,6 +198,9 @@ class RankConverter {
     } else if (const auto bare = events.empty() ? bare_call(call.name) : std::nullopt) {
       events.push_back({{.call = *bare}});
     }
+    for (const auto& [function, ns] : call.work_ns) {
+      work_ns_[function] += ns;
+    }
     if (events.empty()) {
       return;  // a local call, whose time counts as computing
     }
@@ -205,12 +210,18 @@ class RankConverter {
         call.began_ns - std::min(ended_ns_.value_or(call.began_ns), call.began_ns);
     events.back().event.duration_ns = first ? 0 : call.ended_ns - call.began_ns;
     ended_ns_ = call.ended_ns;
+    const trace::NameId region = split_work(events.front().event.compute_ns);
     for (const auto& [event, request] : events) {
       const trace::RequestId id = recorder_.record(event);
       if (event.mode != Mode::blocking) {
         requests_[request] = id;
       }
     }
+    trace::Labeller& labeller = recorder_.labeller();
+    labeller.locate(labeller.name(call.caller.empty() || call.name.empty()
+                                      ? std::string(call.name)
+                                      : fmt::format("{} in {}", call.name, call.caller)),
+                    region);
   }
 
   trace::Trace finish() && { return std::move(recorder_).finish(); }
@@ -221,6 +232,21 @@ class RankConverter {
     /// OTF2's.
     std::uint64_t request = 0;
   };
+
+  /// Gives a piece to each function with a fair share of the computing. Returns the largest, which has the
+  /// rest.
+  trace::NameId split_work(std::uint64_t compute_ns) {
+    constexpr std::uint64_t least_share = 50;  // one in so many
+    trace::Labeller& labeller = recorder_.labeller();
+    const auto work = std::exchange(work_ns_, {});
+    const auto largest = std::ranges::max_element(work, {}, [](const auto& entry) { return entry.second; });
+    for (const auto& [function, ns] : work) {
+      if (function != largest->first && compute_ns > 0 && ns > compute_ns / least_share) {
+        labeller.split(labeller.name(function), ns);
+      }
+    }
+    return work.empty() ? 0 : labeller.name(largest->first);
+  }
 
   static void join_sendrecv(std::vector<Started>& events) {
     if (events.size() == 2 && events[0].event.mode == Mode::blocking && events[0].event.call == Call::send &&
@@ -300,6 +326,8 @@ class RankConverter {
   const Survey& survey_;
   std::unordered_map<std::uint64_t, trace::RequestId> requests_;
   std::optional<std::uint64_t> ended_ns_;
+  /// By function, since the last event.
+  std::map<std::string_view, std::uint64_t> work_ns_;
 };
 
 }  // namespace

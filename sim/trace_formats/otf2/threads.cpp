@@ -21,7 +21,9 @@ MpiCall split_off_end(MpiCall& call, std::uint64_t& next_request) {
     }
     (record.kind == Kind::send || record.kind == Kind::started ? starts : end.records).push_back(record);
   }
-  call = {call.name, call.began_ns, call.began_ns, std::move(starts), true};
+  end.caller = call.caller;
+  call = {call.name, call.began_ns, call.began_ns,          std::move(starts),
+          true,      call.caller,   std::move(call.work_ns)};
   return end;
 }
 

@@ -1,0 +1,93 @@
+#include <memory>
+
+#include <nlohmann/json.hpp>
+
+#include <wavescale/base/files.hpp>
+#include <wavescale/base/staged_folder.hpp>
+#include <wavescale/cli/archive_common.hpp>
+#include <wavescale/cli/commands.hpp>
+#include <wavescale/cli/isolated.hpp>
+#include <wavescale/cli/printing.hpp>
+#include <wavescale/cli/replay_arguments.hpp>
+#include <wavescale/report/comparison_page.hpp>
+#include <wavescale/run/result_files.hpp>
+
+namespace wavescale::cli {
+namespace {
+
+constexpr std::size_t changes_in_table = 12;
+
+struct CompareArguments : ArchiveOptions {
+  std::string a;
+  std::string b;
+  std::optional<std::string> out;
+  OptionalPlatform platform;
+};
+
+void print_changes(std::span<const diagnosis::Change> changes, Unit unit) {
+  fmt::print("{:>11} {:>11} {:>11}   {:>14}  region\n", "A", "B", "change", "balance");
+  for (const diagnosis::Change& change : changes.first(std::min(changes.size(), changes_in_table))) {
+    const auto balance = [](double value) { return std::isnan(value) ? "-" : fmt::format("{:.3f}", value); };
+    fmt::print("{:>11} {:>11} {:>11} {} {:>5} -> {:>5}  {}\n", report::show(change.a_s, unit),
+               report::show(change.b_s, unit),
+               (change.change_s() > 0 ? "+" : "") + report::show(change.change_s(), unit),
+               change.within_noise ? '~' : ' ', balance(change.a_balance), balance(change.b_balance),
+               change.name);
+  }
+  fmt::print("\nA and B are the sums of the steps' maxima. ~ marks a change within the noise.\n");
+}
+
+Exit compare_two(const CompareArguments& arguments) {
+  const unsigned threads = arguments.thread_count();
+  if (arguments.out) {
+    run::refuse_other_result(*arguments.out, run::comparison_name);
+  }
+  const std::optional<platform::Platform> platform = arguments.platform.read();
+  diagnosis::Weighed a{diagnosis::read_subject(arguments.a, threads)};
+  diagnosis::Weighed b{diagnosis::read_subject(arguments.b, threads)};
+  diagnosis::use_one_engine(a.subject, b.subject, run::with_simgrid);
+  a.balance = diagnosis::weigh(a.subject, threads);
+  b.balance = diagnosis::weigh(b.subject, threads);
+  const diagnosis::Comparison comparison = diagnosis::compare(a, b, platform);
+  const Unit unit = a.subject.unit_of() == b.subject.unit_of() ? a.subject.unit_of() : Unit::none;
+  report::Page page = report::page_of(comparison, unit);
+  if (arguments.out) {
+    report::add_maps(page, comparison, a, b, threads);
+    const StagedFolder staged(*arguments.out);
+    write_text(staged / run::comparison_name, fields::text_of(comparison));
+    report::write_page(page, staged / run::report_name);
+    staged.publish(run::comparison_name);
+  }
+  if (arguments.json) {
+    print_result(comparison);
+    return Exit::done;
+  }
+  print_finding(page);
+  print_changes(comparison.regions, unit);
+  if (arguments.out) {
+    fmt::print("Wrote {} and {} in {}\n", run::comparison_name, run::report_name, *arguments.out);
+  }
+  return Exit::done;
+}
+
+}  // namespace
+
+Command compare_command() {
+  const auto arguments = std::make_shared<CompareArguments>();
+  return {
+      .name = "compare",
+      .summary = "Say what got quicker, slower or more even from one recording, run or archive to another",
+      .example = "wavescale compare run1 run2 --out change",
+      .options = {{"A", &arguments->a, "A folder that record or run wrote, a .wsl file or a trace"},
+                  {"B", &arguments->b, "Another"},
+                  {"--out", &arguments->out,
+                   "A folder for comparison.json, and a page with the maps side by side"},
+                  arguments->platform.option(),
+                  arguments->threads_option(),
+                  json_option(arguments->json)},
+      .run = [arguments] {
+        return isolated([&] { return compare_two(*arguments); }, {arguments->out.value_or("")});
+      }};
+}
+
+}  // namespace wavescale::cli
