@@ -44,6 +44,22 @@ void print_cost_of_calls() {
   }
 }
 
+/// The sampler's own thread shares the program's core, so its time is among the gaps.
+void print_cost_of_sampling() {
+  fmt::print("\nThe share of its time in which a program is interrupted. Sampling may add 1%.\n\n");
+  const ScratchDir folder;
+  succeed(compile(folder, "mpicc.openmpi", "gaps.c"));
+  for (const std::string_view sampling : {"off", "auto", "timer"}) {
+    double least = 1;
+    for (int repeat = 0; repeat < 3; ++repeat) {
+      const std::string command = fmt::format("{} taskset -c 0 wavescale record --sampling {} -- ./app",
+                                              mpirun("openmpi", 1), sampling);
+      least = std::min(least, parse_number<double>(trim(succeed(shell(folder, command)).out)).value());
+    }
+    fmt::print("--sampling {}: {:.2f}%\n", sampling, 100 * least);
+  }
+}
+
 /// Seconds, with one entry for each round.
 struct MeltTimes {
   std::vector<double> loop;
@@ -114,6 +130,7 @@ void print_cost_on_melt() {
 
 int main() try {
   print_cost_of_calls();
+  print_cost_of_sampling();
   print_cost_on_melt();
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);

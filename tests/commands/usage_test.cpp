@@ -58,10 +58,11 @@ TEST_CASE("every command has an example that works") {
   // The user's own files, which examples name.
   folder.write("run.json",
                R"({"ranks": 64, "steps": 200, "engine": "loggp", "workload": {"kind": "synthetic"}})");
-  REQUIRE(shell(folder,
-                "wavescale run run.json --out run1 --set trace=true && cp run1/trace.wst . && "
-                "wavescale trace unpack trace.wst cg && wavescale decompress run1 load.npy --region pack")
-              .status == 0);
+  REQUIRE(
+      shell(folder,
+            "wavescale run run.json --out run1 --set trace=true && cp run1/trace.wst . && cp -r run1 run2 && "
+            "wavescale trace unpack trace.wst cg && wavescale decompress run1 load.npy --region pack")
+          .status == 0);
   folder.write("imb.out", "# Benchmarking Barrier\n# #processes = 64\n#repetitions t_max[usec]\n1000 9.1\n");
   for (std::string& example : examples) {
     // The tests of the probe and of the calibration run these, which need a program or cores of their own.

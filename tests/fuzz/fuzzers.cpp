@@ -10,7 +10,7 @@ std::vector<FuzzTarget> fuzz_targets() {
   const std::filesystem::path root = source_dir();
   const std::filesystem::path seeds = root / "tests/fuzz/seeds";
   return {{"archive", fuzz_archive, {seeds / "archive", root / "tests/load/golden"}},
-          {"trace", fuzz_trace, {root / "tests/trace/golden"}},
+          {"trace", fuzz_trace, {root / "tests/trace/golden", root / "tests/released/v2/traces"}},
           {"text", fuzz_text, {seeds / "text"}},
           {"goal", fuzz_goal, {seeds / "goal"}},
           {"csv", fuzz_csv, {seeds / "csv"}},

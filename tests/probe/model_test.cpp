@@ -111,7 +111,7 @@ TEST_CASE("names without end take no more memory") {
     effort.begin(thread, std::to_string(number), at(number));
     effort.end(thread, at(number + 1));
   }
-  CHECK(effort.regions() == Effort::max_names + 2);
+  CHECK(effort.regions() == Effort::max_names + 3);
   CHECK(effort.ran_out_of_names());
   CHECK(series_in(effort.ledger(), other_work) == std::vector<double>{1000 - Effort::max_names});
 }

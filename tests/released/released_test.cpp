@@ -1,5 +1,5 @@
-// Files that a release has written must open forever, with the same values to the last bit. Those in v1/ are
-// never written again: each one's name ends in a digest of all that it held when it was made.
+// Files that a release has written must open forever, with the same values to the last bit. Those in v1/ and
+// v2/ are never written again: each one's name ends in a digest of all that it held when it was made.
 #include <set>
 
 #include <catch2/catch.hpp>
@@ -79,6 +79,10 @@ std::string digest_of(const trace::Trace& trace) {
       for (const trace::Side* side : {&event.send, &event.recv}) {
         digest(side->peer, side->tag, side->count, side->type_bytes, side->counts, side->peers);
       }
+      for (const trace::Piece& piece : reader.pieces()) {
+        digest(trace.name_of(piece.region), piece.step, piece.ns, trace.name_of(reader.call_site()),
+               trace.header.core_speed);
+      }
       if (trace.header.origin == trace::Origin::text) {
         digest(reader.wording().flops, reader.wording().sleep_ns);
       }
@@ -94,8 +98,10 @@ std::string digest_of(const trace::Trace& trace) {
 
 std::vector<std::filesystem::path> released(std::string_view extension) {
   std::vector<std::filesystem::path> files;
-  for (const auto& entry : std::filesystem::directory_iterator(test::source_dir() / "tests/released/v1")) {
-    if (entry.path().extension() == extension) {
+  for (const auto& entry :
+       std::filesystem::recursive_directory_iterator(test::source_dir() / "tests/released")) {
+    if (entry.path().extension() == extension &&
+        entry.path().string().find("/results/") == std::string::npos) {
       files.push_back(entry.path());
     }
   }
@@ -163,10 +169,10 @@ TEST_CASE("a file of a later version asks for a newer program") {
   const auto later = [](const std::filesystem::path& file) {
     Bytes bytes(std::filesystem::file_size(file));
     File::for_reading(file).read_at(0, bytes);
-    bytes.at(4) = std::byte{2};
+    bytes.at(4) = std::byte{3};
     return bytes;
   };
-  const auto refusal = Catch::Matches(".*format version 2.*needs a newer one.*");
+  const auto refusal = Catch::Matches(".*format version 3.*needs a newer one.*");
   for (const std::filesystem::path& file : released(".wsl")) {
     CHECK_THROWS_WITH(Archive(later(file)), refusal);
   }

@@ -2,7 +2,7 @@ wavescale_test(report load_report_test.cpp chart_test.cpp LINK wavescale::report
 add_dependencies(report_test wavescale)
 
 # They need both browsers and the tools in package.json, which `./dev test` installs.
-foreach(file page heat_map tables_and_charts)
+foreach(file page diagnosis heat_map tables_and_charts)
   foreach(browser chromium firefox)
     add_test(NAME report.${browser}.${file} COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/${file}.test.js)
     set_tests_properties(report.${browser}.${file} PROPERTIES TIMEOUT 600

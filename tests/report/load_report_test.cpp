@@ -134,13 +134,13 @@ TEST_CASE("a recording's finding is about work, and any of its many regions can 
   CHECK(made.page.title == "app, 8 ranks × 8 steps");
   CHECK(made.page.headline == "“f299” loses 2.09 s to imbalance, on rank 5, from step 0");
   CHECK(made.page.tiles.back().value == "0.4%");
-  CHECK(first<Table>(made.page).rows.size() == 300);
+  CHECK(std::get<Table>(made.page.sections.at(1).blocks.front()).rows.size() == 300);
   const auto drawn = [](const Report& one) {
     return std::ranges::count_if(one.page.sections,
                                  [](const Section& section) { return !section.id.empty(); });
   };
-  CHECK(drawn(made) == 12 + 2);
-  CHECK(drawn(make_report(folder.path(), {.regions = {"f7"}})) == 2);
+  CHECK(drawn(made) == 1 + 12 + 2);
+  CHECK(drawn(make_report(folder.path(), {.regions = {"f7"}})) == 1 + 2);
   CHECK(make_report(folder / "load.wsl").page.headline == made.page.headline);
 }
 

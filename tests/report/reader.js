@@ -34,15 +34,20 @@ export function archiveOf(ranks, steps, load, flags = ["--lossless"]) {
 }
 
 /**
- * Runs the checks on the source's report, which must also stay quiet and offline.
- * @type {(source: string, checks: (page: Page) => Promise<void>, options?: Parameters<typeof open>[2]) => Promise<void>}
+ * Runs the checks on a page, which must also stay quiet and offline.
+ * @type {(file: string, checks: (page: Page) => Promise<void>, options?: Parameters<typeof open>[2]) => Promise<void>}
  */
-export async function reading(source, checks, options) {
-  wavescale("report", source, "--out", "page.html", "--figures", "figures");
-  const { page, problems } = await open(browser, join(folder, "page.html"), options);
+export async function opening(file, checks, options) {
+  const { page, problems } = await open(browser, join(folder, file), options);
   await checks(page);
   assert.deepEqual(problems, []);
   await page.close();
+}
+
+/** The same for the report of a source. @type {typeof opening} */
+export function reading(source, checks, options) {
+  wavescale("report", source, "--out", "page.html", "--figures", "figures");
+  return opening("page.html", checks, options);
 }
 
 /**

@@ -6,6 +6,7 @@
 #include <wavescale/analysis/summary.hpp>
 #include <wavescale/probe/recording.hpp>
 #include <wavescale/report/study_pages.hpp>
+#include <wavescale/study/diagnosis/comparison.hpp>
 
 namespace wavescale::test {
 namespace {
@@ -113,7 +114,11 @@ std::map<std::string, Document> result_schemas() {
                                {{"config", "run.schema.json"}, {"platform", "platform.schema.json"}})},
       {"replay-result", schema_for<run::ReplayResult>("replay", "What `wavescale replay --json` prints.")},
       {"analysis-result",
-       schema_for<analysis::Findings>("analyze", "What `wavescale analyze --json` prints.")},
+       schema_for<diagnosis::Analysis>("analyze", "What `wavescale analyze --json` prints.")},
+      {"comparison-result",
+       schema_for<diagnosis::Comparison>("compare", "The comparison.json of `wavescale compare`.")},
+      {"samples-result",
+       schema_for<probe::Samples>("record's samples", "The samples.json of `wavescale record`.")},
       {"record-result", schema_for<probe::Recording>("record.json", "What the probe writes.")},
       {"sweep-result", schema_for<sweep::Table>("results.json", "What a sweep writes.")},
       {"sensitivity-result",

@@ -11,6 +11,7 @@
 #include <wavescale/support/places.hpp>
 #include <wavescale/support/simulate.hpp>
 #include <wavescale/trace/format.hpp>
+#include <wavescale/trace/labeller.hpp>
 #include <wavescale/trace/reader.hpp>
 #include <wavescale/trace/sequitur.hpp>
 #include <wavescale/trace/summary.hpp>
@@ -208,6 +209,28 @@ TEST_CASE("random events come back as they were recorded") {
     }
     REQUIRE(from_grammar == sent);
   }
+}
+
+TEST_CASE("regions, call sites and steps come back, whatever each rank calls them") {
+  const Trace labelled = record(2, [](int rank, Recorder& recorder) {
+    Labeller& labeller = recorder.labeller();
+    for (int step = 0; step < 3; ++step) {
+      if (rank == 1) {
+        labeller.split(labeller.name("refine"), 250'000);
+      }
+      work_then(recorder, "solve", 1 + step, {.call = Call::barrier});
+      labeller.end_step();
+    }
+  });
+  std::vector<std::string> seen;
+  for (Reader reader(labelled, 1); reader.next();) {
+    for (const Piece& piece : reader.pieces()) {
+      seen.push_back(fmt::format("{} {} {}", piece.step, labelled.name_of(piece.region), piece.ns / 1000));
+    }
+    CHECK(labelled.name_of(reader.call_site()) == "barrier");
+  }
+  CHECK(seen == std::vector<std::string>{"0 refine 250", "0 solve 750", "1 refine 250", "1 solve 1750",
+                                         "2 refine 250", "2 solve 2750"});
 }
 
 TEST_CASE("times stay within their bound, and a looser one is smaller") {

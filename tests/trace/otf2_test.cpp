@@ -4,6 +4,7 @@
 #include <otf2/otf2.h>
 
 #include <wavescale/support/places.hpp>
+#include <wavescale/trace/reader.hpp>
 #include <wavescale/trace_formats/source.hpp>
 
 #include "samples.hpp"
@@ -120,6 +121,12 @@ TEST_CASE("OTF2 gives its calls, communicators, sizes and times") {
             timed({.call = Call::unrecorded}),
             timed({.call = Call::unrecorded})});
   CHECK(view_of(trace, 1, 1).world_rank(1) == 0);
+  Reader reader(trace, 1);
+  while (reader.next() && reader.event().call != Call::send) {
+  }
+  CHECK(trace.name_of(reader.call_site()) == "MPI_Isend");
+  CHECK(trace.name_of(reader.pieces().front().region) == "solver");
+  CHECK(reader.pieces().front().ns == 20);
   CHECK(trace.unrecorded == std::map<std::string, std::uint64_t>{{"MPI_Mrecv", 2}, {"MPI_Put", 2}});
 
   std::filesystem::remove(folder / "run/11.evt");

@@ -1,9 +1,11 @@
 #include "samples.hpp"
 
+#include <cmath>
 #include <sstream>
 
 #include <wavescale/base/random.hpp>
 #include <wavescale/trace/format.hpp>
+#include <wavescale/trace/labeller.hpp>
 #include <wavescale/trace/reader.hpp>
 #include <wavescale/trace/text/text.hpp>
 
@@ -62,6 +64,13 @@ Event after(std::uint64_t compute_ns, Event event) {
 Event on(int communicator, Event event) {
   event.communicator = communicator;
   return event;
+}
+
+void work_then(trace::Recorder& recorder, std::string_view region, double ms, trace::Event event) {
+  trace::Labeller& labeller = recorder.labeller();
+  event.compute_ns = static_cast<std::uint64_t>(std::llround(ms * 1e6));
+  recorder.record(event);
+  labeller.locate(labeller.name(name_of(event.call, event.mode)), labeller.name(region));
 }
 
 Event collective(Call call, int member, int members, int root) {

@@ -25,6 +25,9 @@ trace::Event waiting(std::vector<trace::RequestId> requests, trace::Call call = 
 trace::Event after(std::uint64_t compute_ns, trace::Event event);
 trace::Event on(int communicator, trace::Event event);
 
+/// Records the event after so many milliseconds in the region. Its call site is its call's name.
+void work_then(trace::Recorder& recorder, std::string_view region, double ms, trace::Event event);
+
 /// A member's side of a collective whose blocks hold 100 bytes, or 100 + 10 x member where they can differ.
 trace::Event collective(trace::Call call, int member, int members, int root);
 
