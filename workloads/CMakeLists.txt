@@ -5,7 +5,10 @@ wavescale_module(workloads
   arrival.cpp bursty.cpp halo.cpp matrix.cpp measured.cpp noise.cpp recorded_work.cpp synthetic.cpp workload.cpp
   amr/amr.cpp amr/epoch.cpp amr/front.cpp amr/mesh.cpp
   goal/execute.cpp goal/parse.cpp goal/workload.cpp
-  replay/algorithms.cpp replay/null_receives.cpp replay/player.cpp replay/replay.cpp replay/tags.cpp
+  predict/calls.cpp predict/classes.cpp predict/config.cpp predict/find_grid.cpp predict/grid.cpp predict/imbalance.cpp
+  predict/laws.cpp predict/loops.cpp predict/model.cpp predict/model_laws.cpp predict/peers.cpp predict/program.cpp
+  predict/program_trace.cpp predict/recording.cpp predict/script.cpp predict/workload.cpp
+  replay/algorithms.cpp replay/collective_progress.cpp replay/null_receives.cpp replay/player.cpp replay/replay.cpp replay/tags.cpp
   replay/what_if.cpp replay/work.cpp replay/workload.cpp
   suite/cartesian.cpp suite/cg.cpp suite/fft.cpp suite/multigrid.cpp suite/particles.cpp suite/stencil.cpp
   suite/wavefront.cpp

@@ -21,6 +21,7 @@ std::unique_ptr<Workload> make_synthetic(const Options& options, const Scale& sc
 std::unique_ptr<Workload> make_amr(const Options& options, const Scale& scale);
 std::unique_ptr<Workload> make_matrix(const Options& options, const Scale& scale);
 std::unique_ptr<Workload> make_replay(const Options& options, const Scale& scale);
+std::unique_ptr<Workload> make_predict(const Options& options, const Scale& scale);
 std::unique_ptr<Workload> make_bursty(const Options& options, const Scale& scale);
 
 // The suite.

@@ -15,6 +15,9 @@ namespace wavescale {
 namespace goal {
 struct Schedule;
 }
+namespace predict {
+class Predicted;
+}
 namespace replay {
 class Replay;
 }
@@ -77,6 +80,8 @@ class Workload {
   /// If it replays a trace. Then its messages are known before it runs, and it has no ends of steps to flush
   /// at.
   virtual replay::Replay* as_replay() { return nullptr; }
+  /// If it is learnt from recordings.
+  virtual predict::Predicted* as_predicted() { return nullptr; }
   /// If it follows a GOAL schedule.
   virtual const goal::Schedule* as_schedule() const { return nullptr; }
   /// An empty log for all its ranks.

@@ -20,6 +20,7 @@ Command info_command();
 Command verify_command();
 Command analyze_command();
 Command compare_command();
+Command predict_command();
 Command report_command();
 Command record_command();
 Command trace_command();

@@ -56,6 +56,8 @@ void print_costs(const run::Result& result) {
              result.error.max);
 }
 
+}  // namespace
+
 void print_run(const run::Result& result) {
   print_heading(result);
   print_costs(result);
@@ -78,8 +80,6 @@ void print_run(const run::Result& result) {
   }
 }
 
-}  // namespace
-
 std::vector<Option> RunArguments::run_options(bool offers_dry_run) {
   return options(
       {.config = "The run, as JSON, or the name of an example",
@@ -99,17 +99,17 @@ run::Request RunArguments::load(const run::Context& context) const {
   return request;
 }
 
-Exit RunArguments::finish(const StagedFolder& staged, const run::Result& result,
-                          const run::Request& request) const {
+Exit RunArguments::finish(const StagedFolder& staged, const run::Result& result, const run::Request& request,
+                          void (*print)(const run::Result&)) const {
   report::write_page(report::load_report(report::subject_of(staged.path(), result), {}).page,
                      staged / run::report_name);
   run::publish_run(staged);
   if (json) {
     print_result(result);
   } else {
-    print_run(result);
-    fmt::print("\nWrote load.wsl, {}result.json and report.html in {}\n", request.trace ? "trace.wst, " : "",
-               out);
+    print(result);
+    fmt::print("\nWrote load.wsl, {}result.json and report.html in {}\n",
+               result.data.trace_bytes ? "trace.wst, " : "", out);
   }
   print_notes(result.notes);
   const std::vector<std::string> unmet = unmet_expectations(request.expectations, result);

@@ -7,6 +7,8 @@
 
 namespace wavescale::cli {
 
+void print_run(const run::Result& result);
+
 struct RunArguments : ConfigArguments {
   std::vector<Option> run_options(bool offers_dry_run = false);
 
@@ -15,7 +17,8 @@ struct RunArguments : ConfigArguments {
 
   /// Adds the page to a finished run and publishes it. Then prints the result, and says on standard error
   /// which of the config's expectations it does not meet.
-  Exit finish(const StagedFolder& staged, const run::Result& result, const run::Request& request) const;
+  Exit finish(const StagedFolder& staged, const run::Result& result, const run::Request& request,
+              void (*print)(const run::Result&) = print_run) const;
 };
 
 }  // namespace wavescale::cli

@@ -18,7 +18,7 @@ configure_file(assets.cpp.in assets.cpp @ONLY)
 wavescale_module(page ${CMAKE_CURRENT_BINARY_DIR}/assets.cpp entries.cpp html.cpp markup.cpp overlaps.cpp
   packing.cpp page.cpp plot.cpp power_law.cpp ruler.cpp svg.cpp unit.cpp
   load/call_paths.cpp load/costs.cpp load/finding.cpp load/heat_map_builder.cpp load/load_page.cpp
-  load/region_section.cpp load/verdict.cpp load/wait_sections.cpp
+  load/prediction_sections.cpp load/region_section.cpp load/verdict.cpp load/wait_sections.cpp
   PUBLIC wavescale::diagnosis PRIVATE Boost::headers ZLIB::ZLIB)
 wavescale_optimise_lightly(wavescale_page EXCEPT load/heat_map_builder.cpp packing.cpp)
 

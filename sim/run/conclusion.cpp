@@ -8,6 +8,7 @@
 #include <wavescale/load/exact_file.hpp>
 #include <wavescale/load/matrix_file.hpp>
 #include <wavescale/load/measure.hpp>
+#include <wavescale/load/region_names.hpp>
 #include <wavescale/run/conclusion.hpp>
 
 namespace wavescale::run {
@@ -79,7 +80,7 @@ void check_archive(const Request& request, const fs::path& folder, const LoadLog
                              figures.time_lost(),
                              figures.load_balance(),
                              figures.step_load_balance()};
-    if (index == 0 || figures.time_lost() > most_lost) {
+    if (index == 0 || (is_work_region(name) && figures.time_lost() > most_lost)) {
       most_lost = figures.time_lost();
       result.diagnosis = diagnoser.conclude();
     }

@@ -98,7 +98,10 @@ double flood_of(const Request& request) {
                       std::ranges::any_of(collective_kinds, [&](CollectiveKind kind) {
                         return request.workload->collectives().selected(kind).floods;
                       });
-  return floods && request.workload->as_replay() == nullptr ? traffic.messages_per_step : 0;
+  // The others count it in their state.
+  return floods && request.workload->as_replay() == nullptr && request.workload->as_predicted() == nullptr
+             ? traffic.messages_per_step
+             : 0;
 }
 
 double memory_of(const Request& request, const Plan& plan) {

@@ -7,6 +7,7 @@
 #include <wavescale/parallel/compress.hpp>
 #include <wavescale/platform/machine.hpp>
 #include <wavescale/run/plan.hpp>
+#include <wavescale/run/prediction.hpp>
 
 namespace wavescale::run {
 
@@ -205,6 +206,7 @@ struct Result {
   std::optional<NetworkChoice> network;
   std::optional<SimulatedMachine> machine;
   std::optional<Model> model;
+  std::optional<Prediction> prediction;
 
   Fields fields() {
     return {
@@ -227,7 +229,8 @@ struct Result {
         {"config", config, "The run, with its defaults filled in"},
         {"network", network, "As it was simulated; absent under `mpirun`"},
         {"machine", machine, "What was simulated; absent under `mpirun`"},
-        {"model", model, "How far to trust it, and where its time went; absent under `mpirun`"}};
+        {"model", model, "How far to trust it, and where its time went; absent under `mpirun`"},
+        {"prediction", prediction, "From `wavescale predict`"}};
   }
 };
 

@@ -124,6 +124,8 @@ std::vector<Sample> run_samples() {
        R"({"workload": {"kind": "matrix", "file": "../regression/wave.csv"}})"},
       {"workload/replay", run, "/workload",
        R"({"ranks": null, "workload": {"kind": "replay", "file": "lammps-slab.wst"}})"},
+      {"workload/predict", run, "/workload",
+       R"({"ranks": 6, "workload": {"kind": "predict", "recordings": ["../../tests/released/v2/results/record"], "scaling": "weak"}})"},
       {"workload/front", run, "/workload/fronts/0",
        R"({"workload": {"kind": "amr", "fronts": [{"center": [0, 0, 0], "radius": 1}]}})"}};
   for (const std::string kind : schema_named("workload")["properties"]["kind"]["enum"]) {

@@ -35,6 +35,21 @@ void check_all_occur(const Json& schema, const std::vector<Json>& documents) {
   }
 }
 
+/// Its root has work in proportion to the ranks, so that it has a limit.
+Json prediction_in(const ScratchDir& folder) {
+  for (const int ranks : {4, 8, 16}) {
+    std::string loads;
+    for (int rank = 0; rank < ranks; ++rank) {
+      loads += fmt::format("{0},{0},{0}\n", rank == 0 ? ranks : 1);
+    }
+    folder.write("load.csv", loads);
+    folder.write("small.json",
+                 R"({"workload": {"kind": "matrix", "file": "load.csv", "unit": "1ms"}, "trace": true})");
+    json_of(folder, fmt::format("wavescale run small.json --out on{}", ranks));
+  }
+  return json_of(folder, "wavescale predict on4 on8 on16 --ranks 64 --platform bgl --out large");
+}
+
 TEST_CASE("each shipped config names a schema, and follows it") {
   int configs = 0;
   for (const auto& entry : fs::recursive_directory_iterator(source_dir() / "configs")) {
@@ -63,7 +78,8 @@ TEST_CASE("results follow their schema, which has no key that they lack") {
       result_of(folder, R"({"ranks": 3, "steps": 2, "workload": {"kind": "synthetic", "compute": 0},
                             "platform": {"base": "dragonfly", "node": {"ranks": 1}}, "engine": "loggp",
                             "codec": {"scheme": "ezw", "passes": 5}, "efficiencies": true})"),
-      json_of(folder, mpirun(1) + " wavescale-mpi run.json --out real --set ranks=1 --set engine=mpi")};
+      json_of(folder, mpirun(1) + " wavescale-mpi run.json --out real --set ranks=1 --set engine=mpi"),
+      prediction_in(folder)};
   for (Json result : results) {
     const std::string why = complaints("result", result);
     INFO(why);

@@ -3,51 +3,30 @@
 // things, and any algorithm serves a non-blocking collective too.
 #pragma once
 
-#include <algorithm>
-#include <vector>
-
 #include <wavescale/workloads/replay/replay.hpp>
 
 namespace wavescale::replay {
 
 class CollectiveProgress final : public Comm {
  public:
-  struct Step {
-    enum class Kind : std::uint8_t { send, recv, compute, offload };
-
-    Kind kind = Kind::send;
-    /// A world rank.
-    int peer = 0;
-    std::uint64_t bytes = 0;
-    Request* request = nullptr;
-    Collective collective = Collective::barrier;
-    double seconds = 0;
-  };
-
-  /// `may_offload` lets it use the collective networks of the rank's machine.
+  /// `may_offload` lets it use the collective networks of the rank's machine. Its messages have the tag.
   CollectiveProgress(const trace::Event& event, const trace::CommunicatorView& communicator,
-                     const Replay& replay, const Comm& world, bool may_offload)
+                     const Settings& settings, Comm& world, bool may_offload, int tag)
       : Comm((communicator.rank() - event.root + communicator.size()) % communicator.size()),
         communicator_(communicator),
         root_(event.root),
+        tag_(tag),
         world_(&world),
         may_offload_(may_offload),
-        library_(replay.settings().library),
+        library_(settings.library),
         counts_(counts_of(event)),
-        task_(replay.run_collective(event, *this, counts_)) {}
+        task_(run_collective(settings, event, *this, counts_)) {}
 
-  /// The rank carries these out and clears them.
-  std::vector<Step>& steps() { return steps_; }
+  /// Takes it as far as it goes without waiting. With a request, it ignores its waits and adds all to that.
+  Task<> advance(Request* all_at_once = nullptr);
   /// It can go on when one of these is complete.
   std::span<Request* const> awaited() const { return awaited_; }
-  bool can_go_on() const {
-    return awaited_.empty() ||
-           std::ranges::any_of(awaited_, [](const Request* request) { return !request->active; });
-  }
-  void go_on() { resume(); }
   bool done() const { return task_.done(); }
-  /// Throws what the algorithm threw.
-  void conclude() { task_.result(); }
 
   int size() const override { return communicator_.size(); }
   double clock() const override { throw Error("a collective's algorithm has no clock in a replay"); }
@@ -100,16 +79,29 @@ class CollectiveProgress final : public Comm {
   int node_of(int member) const override { return world_->node_of(world_rank(member)); }
 
  private:
+  struct Step {
+    enum class Kind : std::uint8_t { send, recv, compute, offload };
+
+    Kind kind = Kind::send;
+    /// A world rank.
+    int peer = 0;
+    std::uint64_t bytes = 0;
+    Request* request = nullptr;
+    Collective collective = Collective::barrier;
+    double seconds = 0;
+  };
+
   int world_rank(int member) const { return communicator_.world_rank((member + root_) % size()); }
 
   trace::CommunicatorView communicator_;
   int root_;
-  const Comm* world_;
+  int tag_;
+  Comm* world_;
   bool may_offload_;
   Library library_;
   CollectiveCounts counts_;
-  std::vector<Step> steps_;
-  std::vector<Request*> awaited_;
+  PooledVector<Step> steps_;
+  PooledVector<Request*> awaited_;
   Request own_;
   /// Last, since it runs as soon as it is made.
   Task<> task_;

@@ -126,37 +126,15 @@ Task<> Player::start_collective(const trace::Event& event, Transfer& transfer) {
   const bool may_offload =
       transfer.communicator.size() == comm_.size() && !replay_.has_nonblocking_collectives();
   transfer.ordinal = begun_[transfer.communicator.id]++;
-  transfer.progress =
-      std::make_unique<CollectiveProgress>(event, transfer.communicator, replay_, comm_, may_offload);
-  co_await advance(transfer, event.mode != Mode::blocking && replay_.settings().fixed_order);
+  transfer.progress = std::make_unique<CollectiveProgress>(
+      event, transfer.communicator, replay_.settings(), comm_, may_offload,
+      replay_.tags().of_collective(transfer.communicator, transfer.ordinal));
+  Request* const all_at_once =
+      event.mode != Mode::blocking && replay_.settings().fixed_order ? &transfer.request : nullptr;
+  co_await transfer.progress->advance(all_at_once);
   if (!transfer.progress->done()) {
     collectives_.push_back(&transfer);
   }
-}
-
-Task<> Player::advance(Transfer& transfer, bool all_at_once) {
-  using Kind = CollectiveProgress::Step::Kind;
-  CollectiveProgress& progress = *transfer.progress;
-  const int tag = replay_.tags().of_collective(transfer.communicator, transfer.ordinal);
-  for (; !progress.done(); progress.go_on()) {
-    for (const CollectiveProgress::Step& step : progress.steps()) {
-      Request* const request = all_at_once ? &transfer.request : step.request;
-      if (step.kind == Kind::send) {
-        co_await comm_.isend(step.peer, tag, Outgoing::sized(step.bytes), *request);
-      } else if (step.kind == Kind::recv) {
-        co_await comm_.irecv(step.peer, tag, Incoming::sized(step.bytes), *request);
-      } else if (step.kind == Kind::compute) {
-        co_await comm_.compute(step.seconds);
-      } else {
-        co_await comm_.offload(step.collective, step.bytes);
-      }
-    }
-    progress.steps().clear();
-    if (!progress.can_go_on()) {
-      co_return;
-    }
-  }
-  progress.conclude();
 }
 
 Task<> Player::await(std::size_t may_remain) {
@@ -179,7 +157,7 @@ Task<> Player::await(std::size_t may_remain) {
       co_await comm_.wait_some(watched_);
     }
     for (Transfer* const collective : collectives_) {
-      co_await advance(*collective);
+      co_await collective->progress->advance();
     }
     std::erase_if(collectives_, [](const Transfer* transfer) { return transfer->progress->done(); });
   }

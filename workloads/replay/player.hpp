@@ -58,8 +58,6 @@ class Player {
   Task<> perform(const trace::Event& event);
   Task<> start_messages(const trace::Event& event, Transfer& transfer);
   Task<> start_collective(const trace::Event& event, Transfer& transfer);
-  /// Takes a collective as far as it goes without waiting. `all_at_once` ignores its waits.
-  Task<> advance(Transfer& transfer, bool all_at_once = false);
   /// Until no more than `may_remain` of `awaited_` are unfinished. Collectives make progress meanwhile.
   Task<> await(std::size_t may_remain = 0);
   void watch(std::span<Transfer* const> transfers);

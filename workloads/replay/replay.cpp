@@ -93,31 +93,55 @@ bool check_collectives(const trace::Trace& trace) {
   return equally_many;
 }
 
+/// The kind of collective that the call is, if the settings select an algorithm for it.
+std::optional<CollectiveKind> selected_for(const Settings& settings, Call call) {
+  constexpr std::array<Call, collective_kinds.size()> selectable{Call::alltoall, Call::allreduce, Call::bcast,
+                                                                 Call::allgather};
+  const auto* const found = std::ranges::find(selectable, call);
+  if (found == selectable.end() || settings.collectives == nullptr) {
+    return std::nullopt;
+  }
+  const auto kind = static_cast<CollectiveKind>(found - selectable.begin());
+  return settings.collectives->is_default(kind) ? std::nullopt : std::optional(kind);
+}
+
 }  // namespace
 
-Settings read_settings(const Options& options, double core_speed, Library library) {
+Settings read_common_settings(const Options& options, double core_speed, Library library) {
   Settings settings{.core_speed = core_speed, .compute_scale = options.number("compute_scale", {0, 1e9}, 1)};
   settings.recorded_core_speed = options.quantity_or("recorded_core_speed", Dimension::speed, {.min = 1}, 0);
   settings.target_core_speed = core_speed;
-  settings.what_if = read_what_if(options);
+
   settings.library = options.has("library") ? read_library(options) : library;
   if (options.has("algorithms")) {
     settings.algorithms = &options.pick("algorithms", algorithm_sets);
   }
+  return settings;
+}
+
+Settings read_settings(const Options& options, double core_speed, Library library) {
+  Settings settings = read_common_settings(options, core_speed, library);
+  settings.what_if = read_what_if(options);
   if (options.has("derived_type_bytes")) {
     settings.derived_type_bytes = options.integer("derived_type_bytes", {0, 1 << 14});
   }
   return settings;
 }
 
+std::optional<std::filesystem::path> folder_of(const std::filesystem::path& trace) {
+  if (std::filesystem::is_directory(trace)) {
+    return trace;
+  }
+  return trace.filename() == "trace.wst" ? std::optional(trace.parent_path()) : std::nullopt;
+}
+
 void adopt_library(const Options& options, const std::filesystem::path& trace, Settings& settings) {
-  const bool is_folder = std::filesystem::is_directory(trace);
-  if (!is_folder && trace.filename() != "trace.wst") {
+  const std::optional<std::filesystem::path> folder = folder_of(trace);
+  if (!folder) {
     return;
   }
-  const std::filesystem::path folder = is_folder ? trace : trace.parent_path();
-  adopt_regions(folder, settings.what_if);
-  const std::filesystem::path recording = folder / "record.json";
+  adopt_regions(*folder, settings.what_if);
+  const std::filesystem::path recording = *folder / "record.json";
   if (options.has("library") || !std::filesystem::is_regular_file(recording)) {
     return;
   }
@@ -125,6 +149,33 @@ void adopt_library(const Options& options, const std::filesystem::path& trace, S
   if (version.is_string() && library_of_version(version.get<std::string>()) != Library::none) {
     settings.library = library_of_version(version.get<std::string>());
   }
+}
+
+void settle_algorithms(const trace::Trace& trace, Settings& settings) {
+  if (settings.algorithms == nullptr) {
+    const std::string_view recorded = settings.library != Library::none ? "library" : "tree";
+    settings.algorithms = std::ranges::find(
+        algorithm_sets, trace.header.origin == trace::Origin::text ? "simgrid" : recorded, &Algorithms::name);
+  }
+  if (settings.algorithms->name != "library") {
+    settings.library = Library::none;
+  } else if (settings.library == Library::none) {
+    throw InputError(
+        "algorithms: neither the trace nor the platform says which library; give --library openmpi or mpich");
+  }
+}
+
+Task<> run_collective(const Settings& settings, const trace::Event& event, Comm& members,
+                      const CollectiveCounts& counts) {
+  const std::uint64_t bytes = block_bytes(event, members.rank() == 0);
+  if (const auto kind = selected_for(settings, event.call)) {
+    return settings.collectives->run(*kind, members, bytes);
+  }
+  auto call = CollectiveCall::sized(kind_of(event.call), members, bytes);
+  call.counts = &counts;
+  const CollectiveAlgorithm& algorithm = settings.algorithms->choose(event.call);
+  AlgorithmLog::note(members, call.kind, algorithm.name);
+  return algorithm.run(call);
 }
 
 trace::Trace open_trace(const std::filesystem::path& file) {
@@ -162,17 +213,7 @@ Replay::Replay(const trace::Trace& trace, Settings settings)
       players_(static_cast<std::size_t>(trace.ranks())) {
   const bool is_text = trace.header.origin == trace::Origin::text;
   trace::check_expansion(summary_.events);
-  if (settings_.algorithms == nullptr) {
-    const std::string_view recorded = settings_.library != Library::none ? "library" : "tree";
-    settings_.algorithms =
-        std::ranges::find(algorithm_sets, is_text ? "simgrid" : recorded, &Algorithms::name);
-  }
-  if (settings_.algorithms->name != "library") {
-    settings_.library = Library::none;
-  } else if (settings_.library == Library::none) {
-    throw InputError(
-        "algorithms: neither the trace nor the platform says which library; give --library openmpi or mpich");
-  }
+  settle_algorithms(trace, settings_);
   if (longest_message_ > max_message_bytes) {
     throw InputError("the trace has a message of {} bytes, and a replay's hold up to {}", longest_message_,
                      max_message_bytes);
@@ -290,7 +331,7 @@ double Replay::messages() const {
 bool Replay::floods() const {
   return std::ranges::any_of(
       trace::world_collectives(*trace_, trace_->profile_of(0)), [&](const auto& entry) {
-        if (const auto kind = selected_for(entry.first)) {
+        if (const auto kind = selected_for(settings_, entry.first)) {
           return settings_.collectives->selected(*kind).floods;
         }
         // Open MPI starts all messages of an all-to-all at once, for most sizes.
@@ -306,30 +347,6 @@ double Replay::rank_bytes() const {
   constexpr double pending_bytes = 130;
   return player_bytes + column_bytes * static_cast<double>(trace_->profile_of(0).columns.size()) +
          (floods() ? pending_bytes * trace_->ranks() : 0);
-}
-
-std::optional<CollectiveKind> Replay::selected_for(Call call) const {
-  constexpr std::array<Call, collective_kinds.size()> selectable{Call::alltoall, Call::allreduce, Call::bcast,
-                                                                 Call::allgather};
-  const auto* const found = std::ranges::find(selectable, call);
-  if (found == selectable.end() || settings_.collectives == nullptr) {
-    return std::nullopt;
-  }
-  const auto kind = static_cast<CollectiveKind>(found - selectable.begin());
-  return settings_.collectives->is_default(kind) ? std::nullopt : std::optional(kind);
-}
-
-Task<> Replay::run_collective(const trace::Event& event, Comm& members,
-                              const CollectiveCounts& counts) const {
-  const std::uint64_t bytes = block_bytes(event, members.rank() == 0);
-  if (const auto kind = selected_for(event.call)) {
-    return settings_.collectives->run(*kind, members, bytes);
-  }
-  auto call = CollectiveCall::sized(kind_of(event.call), members, bytes);
-  call.counts = &counts;
-  const CollectiveAlgorithm& algorithm = settings_.algorithms->choose(event.call);
-  AlgorithmLog::note(members, call.kind, algorithm.name);
-  return algorithm.run(call);
 }
 
 Task<> Replay::run(Comm& comm, Observer& observer) {

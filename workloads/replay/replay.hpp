@@ -50,12 +50,25 @@ struct Settings {
   bool is_ideal = false;
 };
 
-/// The keys of the workload `replay`, but for its file. `core_speed` and `library` are the platform's.
+/// The keys that say how any trace's calls are made. `core_speed` and `library` are the platform's.
+Settings read_common_settings(const Options& options, double core_speed, Library library);
+/// Those, and the other keys of the workload `replay` but for its file.
 Settings read_settings(const Options& options, double core_speed, Library library = Library::none);
 
 /// Takes the regions from the recording that the trace is part of, and its library unless the options name
 /// one.
 void adopt_library(const Options& options, const std::filesystem::path& trace, Settings& settings);
+
+/// Chooses the set of algorithms, if the settings have none. Throws InputError.
+void settle_algorithms(const trace::Trace& trace, Settings& settings);
+
+/// Starts one member's part in a collective. The Comm's ranks are the members, with the root at 0, and its
+/// messages meet no others whatever their tag.
+Task<> run_collective(const Settings& settings, const trace::Event& event, Comm& members,
+                      const CollectiveCounts& counts);
+
+/// Of the recording or the run that a trace is part of.
+std::optional<std::filesystem::path> folder_of(const std::filesystem::path& trace);
 
 /// A .wst, or the index of a text trace. Throws InputError.
 trace::Trace open_trace(const std::filesystem::path& file);
@@ -91,9 +104,6 @@ class Replay {
   const trace::Summary& summary() const { return summary_; }
   const Settings& settings() const { return settings_; }
   void use(Collectives& collectives) { settings_.collectives = &collectives; }
-  /// Starts one member's part in a collective. The Comm's ranks are the members, with the root at 0, and its
-  /// messages meet no others whatever their tag.
-  Task<> run_collective(const trace::Event& event, Comm& members, const CollectiveCounts& counts) const;
   const WorkCutter& cutter() const { return cutter_; }
   /// Null unless the settings ask what if.
   const Rescaling* rescaling() const { return rescaling_.get(); }
@@ -132,8 +142,6 @@ class Replay {
   void note_guesses();
   /// Why a program that ran may not replay.
   std::string explain_cause() const;
-  /// The kind of collective that the call is, if the settings select an algorithm for it.
-  std::optional<CollectiveKind> selected_for(trace::Call call) const;
 
   const trace::Trace* trace_;
   Settings settings_;

@@ -12,6 +12,7 @@
 #include <wavescale/report/load/costs.hpp>
 #include <wavescale/report/load/finding.hpp>
 #include <wavescale/report/load/load_page.hpp>
+#include <wavescale/report/load/prediction_sections.hpp>
 #include <wavescale/report/load/region_section.hpp>
 #include <wavescale/report/load/verdict.hpp>
 #include <wavescale/report/load/wait_sections.hpp>
@@ -248,6 +249,18 @@ void lead_with(Report& report, const Subject& subject, const diagnosis::Findings
   add_tiles(subject, subject.unit_of(), findings.program, report.page);
 }
 
+/// What was the page's finding becomes a section.
+void lead_with_prediction(Page& page, const Subject& subject) {
+  Page top = page_of_prediction(*subject.run);
+  top.title = page.title;
+  add_notes(subject, subject.notes, top);
+  std::erase_if(page.finding, [](const std::string& sentence) { return sentence.starts_with("Note: "); });
+  page.finding.insert(page.finding.begin(), page.headline + ".");
+  top.sections.push_back({"The predicted run", page.finding});
+  std::ranges::move(page.sections, std::back_inserter(top.sections));
+  page = std::move(top);
+}
+
 }  // namespace
 
 Report load_report(const Subject& subject, const ReportOptions& options) {
@@ -304,6 +317,9 @@ Report load_report(const Subject& subject, const ReportOptions& options) {
   }
   std::ranges::move(cost_tiles(subject), std::back_inserter(report.page.tiles));
   std::ranges::move(cost_sections(subject), std::back_inserter(sections));
+  if (subject.run && subject.run->prediction) {
+    lead_with_prediction(report.page, subject);
+  }
   return report;
 }
 

@@ -4,6 +4,7 @@
 #include <wavescale/study/intervals/events.hpp>
 #include <wavescale/trace/summary.hpp>
 #include <wavescale/workloads/goal/schedule.hpp>
+#include <wavescale/workloads/predict/workload.hpp>
 #include <wavescale/workloads/replay/replay.hpp>
 
 namespace wavescale::intervals {
@@ -209,6 +210,13 @@ void collect_simulated(const run::Request& request, run::Simulation& simulation,
   }
   host::Progress progress;
   log.on_step = [&](int step) { progress.show("running", static_cast<double>(step) / workload.steps()); };
+  if (predict::Predicted* const predicted = workload.as_predicted()) {
+    predicted->on_call = [&](const Comm& comm, trace::Call call) {
+      add_call(collector, comm.rank(), call, comm.clock());
+    };
+    simulation.run([&](Comm& comm) { return workload.run(comm, log); });
+    return;
+  }
   workload.use(std::make_shared<StampingCollectives>(workload.collectives()));
   simulation.run([&](Comm& comm) { return run_stamped(comm, workload, log, collector); });
 }

@@ -117,6 +117,10 @@ class Forecaster::Examiner {
   }
 
   const std::string& inputs_of(KnownPlatform& known, std::vector<std::string> files, const Sweep& sweep) {
+    // A recording's folder stands for its trace.
+    for (std::size_t at = 0, given = files.size(); at < given; ++at) {
+      files.push_back(fmt::format("{}/{}", files[at], run::trace_name));
+    }
     std::erase_if(files, [&](const std::string& text) {
       const auto [entry, is_new] = is_file_.try_emplace(text);
       std::error_code no_such_file;
