@@ -20,7 +20,9 @@ struct PoolAllocator {
   explicit PoolAllocator(const PoolAllocator<Other>& /*other*/) {}
 
   Value* allocate(std::size_t count) { return static_cast<Value*>(pool_allocate(count * sizeof(Value))); }
-  void deallocate(Value* block, std::size_t count) noexcept { pool_free(block, count * sizeof(Value)); }
+  void deallocate(Value* block, std::size_t count) noexcept {
+    pool_free(static_cast<void*>(block), count * sizeof(Value));
+  }
   bool operator==(const PoolAllocator&) const = default;
 };
 

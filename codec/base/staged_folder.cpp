@@ -46,6 +46,15 @@ void remove_staged(const fs::path& staged, const fs::path& out) try {
 } catch (const fs::filesystem_error&) {  // NOLINT(bugprone-empty-catch): the next command here tries again.
 }
 
+void check_same_kinds(const fs::path& from, const fs::path& to, const std::vector<fs::path>& names) {
+  for (const fs::path& name : names) {
+    if (fs::exists(to / name) && fs::is_directory(to / name) != fs::is_directory(from / name)) {
+      throw Error("cannot write {}: a {} has that name", (to / name).string(),
+                  fs::is_directory(to / name) ? "folder" : "file");
+    }
+  }
+}
+
 }  // namespace
 
 StagedFolder::StagedFolder(fs::path out) : out_(std::move(out)) {
@@ -74,12 +83,7 @@ StagedFolder::~StagedFolder() {
 void StagedFolder::publish(std::string_view last, const std::vector<fs::path>& stale) const try {
   std::vector<fs::path> names = everything_in(path_);
   std::ranges::stable_partition(names, [&](const fs::path& name) { return name != last; });
-  for (const fs::path& name : names) {
-    if (fs::exists(out_ / name) && fs::is_directory(out_ / name) != fs::is_directory(path_ / name)) {
-      throw Error("cannot write {}: a {} has that name", (out_ / name).string(),
-                  fs::is_directory(out_ / name) ? "folder" : "file");
-    }
-  }
+  check_same_kinds(path_, out_, names);
   const BlockedSignals until_all_are_moved{SIGINT, SIGTERM, SIGHUP};
   std::vector<fs::path> files;
   for (const fs::path& name : names) {

@@ -272,7 +272,7 @@ class Function {
       }
     }
     // If the ranks do not agree on it, it is an inner loop after all.
-    std::rotate(readings.begin(), likeliest, readings.end());
+    std::ranges::rotate(readings, likeliest);
     Nest nest{.began = stops_[runs_[widest.first_run].first_call].seconds};
     nest.seconds = stops_[runs_[widest.last_run].last_call].seconds - nest.began;
     for (const Run& run : runs_of(widest)) {

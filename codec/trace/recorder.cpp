@@ -38,7 +38,7 @@ struct SplitEvent : Event {
 struct Recorder::State {
   State(Header header, int rank) : writer(header, rank) {}
 
-  std::vector<std::uint64_t> label_event() {
+  std::vector<std::uint64_t> label_event() const {
     return labeller ? labeller->add_event() : std::vector<std::uint64_t>();
   }
 

@@ -80,6 +80,7 @@ List::Kind kind_of(Field field) {
 void rename(Trace& trace, const std::function<std::string(const std::string&)>& new_name) {
   std::map<std::string, NameId> index{{"", 0}};
   std::vector<NameId> ids;
+  ids.reserve(trace.names.size());
   for (const std::string& name : trace.names) {
     ids.push_back(name.empty() ? 0 : intern(index, new_name(name)));
   }

@@ -68,6 +68,7 @@ Linkage linkage_of(const fs::path& program) {
 /// Also those that they need in turn. It loads them all, which for a large program takes a while.
 std::string all_libraries_of(const fs::path& program) {
   setenv("WAVESCALE_PROGRAM", program.c_str(), 1);  // so that the shell does not read the name
+  // NOLINTNEXTLINE(bugprone-command-processor): the command is a constant.
   const std::unique_ptr<FILE, int (*)(FILE*)> ldd(popen(R"(ldd -- "$WAVESCALE_PROGRAM" 2>/dev/null)", "r"),
                                                   pclose);
   unsetenv("WAVESCALE_PROGRAM");

@@ -1,6 +1,7 @@
 #include <cmath>
 #include <numeric>
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <wavescale/trace_formats/chrome.hpp>

@@ -1,7 +1,7 @@
 // Programs that can be traced on any grid, so that a prediction can be held against the truth.
 #pragma once
 
-#include <numeric>
+#include <algorithm>
 
 #include <catch2/catch.hpp>
 #include <fmt/ranges.h>
@@ -58,10 +58,9 @@ class Rank {
   /// That of the ranks along the axis.
   int line(std::size_t axis) {
     if (lines_[axis] == 0) {
-      std::vector<int> members;
-      for (int at = 0; at < sides[axis]; ++at) {
-        members.push_back(neighbour(axis, at - place[axis], false));
-      }
+      std::vector<int> members(static_cast<std::size_t>(sides[axis]));
+      std::ranges::generate(members,
+                            [&, at = 0]() mutable { return neighbour(axis, at++ - place[axis], false); });
       lines_[axis] = recorder_->add_communicator(members);
     }
     return lines_[axis];

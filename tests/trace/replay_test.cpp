@@ -37,7 +37,8 @@ Times in_ns(const engine::Simulated& simulated) {
   return times;
 }
 
-Times finish_ns(const Trace& trace, const engine::LogGops& network = plain, replay::Settings settings = {}) {
+Times finish_ns(const Trace& trace, const engine::LogGops& network = plain,
+                const replay::Settings& settings = {}) {
   replay::Replay replay(trace, settings);
   try {
     return in_ns(simulate_loggops(network, trace.ranks(), [&](Comm& comm) { return replay.run(comm); }));

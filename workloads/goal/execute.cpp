@@ -28,8 +28,8 @@ class Agenda {
       std::ranges::sort(ready_, {}, [&](std::uint32_t index) { return std::pair(kind_of(index), index); });
     } else {
       std::ranges::sort(ready_);
-      // NOLINTNEXTLINE(modernize-use-ranges): this very sort, whose order among more than 16 equals changes
-      // its times.
+      // This very sort, whose order among more than 16 equals changes its times.
+      // NOLINTNEXTLINE(modernize-use-ranges)
       std::sort(ready_.begin(), ready_.end(),
                 [&](std::uint32_t one, std::uint32_t other) { return kind_of(one) < kind_of(other); });
     }

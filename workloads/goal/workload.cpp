@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <wavescale/base/files.hpp>
 #include <wavescale/base/text.hpp>
 #include <wavescale/workloads/goal/schedule.hpp>

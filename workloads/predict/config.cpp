@@ -1,6 +1,7 @@
 // Reads the keys of the workload "predict", and checks that its recordings belong together.
 #include <algorithm>
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <wavescale/base/units.hpp>
@@ -113,7 +114,10 @@ Grid choose_grid(const Model& model, std::span<const Grid> given, int ranks) {
         model.grid().text(), grid ? grid->text() : fmt::format("a like one of {} ranks", ranks),
         counts_with_grid(model, ranks));
   }
-  if (model.guesses_walls(*grid)) {
+  // Where the longer axes have no walls, a short one is taken to have none either.
+  const bool is_periodic =
+      std::ranges::max(model.grid().sides) > 2 && std::ranges::max(model.classes().walls) == 0;
+  if (model.guesses_walls(*grid) && !is_periodic) {
     throw InputError(
         "workload.recordings: the largest has a grid of {}, and two ranks along an axis do not show what an "
         "inner one does; record one with at least three",
@@ -154,6 +158,11 @@ void note_shape(const Model& model, const Grid& grid, Settings& settings) {
     return std::ranges::count(std::span(one.sides).first(one.axes), one.sides[0]) ==
            static_cast<std::ptrdiff_t>(one.axes);
   };
+  if (model.guesses_walls(grid)) {
+    settings.notes.push_back(fmt::format(
+        "the largest recording's grid, {}, shows no inner rank along some axis, so ranks pair up along that",
+        model.grid().text()));
+  }
   if (!is_even(grid) && std::ranges::all_of(model.evidence(), is_even, &Evidence::grid)) {
     settings.notes.push_back(fmt::format(
         "all recordings have equal sides, so they do not show that the program can run on {}, or how",

@@ -72,9 +72,9 @@ void Imbalance::add_up(const Scripts& scripts, const Members& members) {
 void Imbalance::expect(std::size_t region) {
   std::vector<double> usual(steps_);
   for (std::uint32_t step = 0; step < steps_; ++step) {
-    std::vector<double> times;
+    std::vector<double> times(ranks_);
     for (std::uint32_t rank = 0; rank < ranks_; ++rank) {
-      times.push_back(cells_[cell_of({rank, step}, region)].actual);
+      times[rank] = cells_[cell_of({rank, step}, region)].actual;
     }
     std::erase(times, 0.0);
     usual[step] = times.empty() ? 0 : median_of(std::move(times));

@@ -72,6 +72,7 @@ class Folder {
  public:
   Folder(const Calls& calls, const Evidence& base, const Growth& growth)
       : calls_(&calls), grid_(base.grid), growth_(&growth), sweeps_(sweeps_on(base.grid)) {
+    edges_.reserve(calls.sites.size());
     for (const CallSite& site : calls.sites) {
       const SiteUse& use = base.recording->sites.at(site);
       edges_.push_back({use.edges(sending), use.edges(receiving)});
@@ -83,9 +84,9 @@ class Folder {
   std::vector<Folded> fold(int rank) {
     rank_ = rank;
     list_ = calls_->ranks[static_cast<std::size_t>(rank)];
-    std::vector<std::vector<Turns>> candidates;
+    std::vector<std::vector<Turns>> candidates(calls_->sites.size());
     for (std::uint32_t site = 0; site < calls_->sites.size(); ++site) {
-      candidates.push_back(turns_at(site));
+      candidates[site] = turns_at(site);
     }
     std::vector<Folded> loops;
     for (std::uint32_t at = 0; at < list_.size(); ++at) {

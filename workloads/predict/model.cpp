@@ -73,6 +73,7 @@ Model::Model(std::vector<Evidence> evidence, std::optional<Scaling> assumed)
       imbalance_(scripts_, grid(), members_) {
   fit_steps();
   std::vector<Totals> totals;
+  totals.reserve(evidence_.size());
   for (const auto& [recording, its_grid] : evidence_) {
     totals.push_back(totals_on(
         its_grid, growth_.follows_steps && base().steps > 2 ? std::max(recording->steps, 2U) : base().steps));
@@ -135,6 +136,7 @@ void Model::fit_steps() {
     }
   }
   std::vector<Sample> samples;
+  samples.reserve(evidence_.size());
   for (const auto& [recording, its_grid] : evidence_) {
     samples.push_back({its_grid, static_cast<double>(recording->steps), deviation});
   }

@@ -66,15 +66,15 @@ class Model {
   double unexplained_time() const { return unexplained_time_; }
 
   /// Whether its rules hold there.
-  bool suits(const Grid& grid) const;
+  bool suits(const Grid& other) const;
   /// Whether it would have to guess if an axis of two ranks has walls.
-  bool guesses_walls(const Grid& grid) const;
+  bool guesses_walls(const Grid& other) const;
   std::optional<Grid> grid_for(int ranks) const;
   /// None if the recordings' steps follow no law.
-  std::optional<std::uint32_t> steps_on(const Grid& grid) const;
-  Totals totals_on(const Grid& grid, std::uint32_t steps) const;
+  std::optional<std::uint32_t> steps_on(const Grid& other) const;
+  Totals totals_on(const Grid& other, std::uint32_t steps) const;
   /// The recorded ranks that one of that grid may be like.
-  std::span<const int> alike(const Grid& grid, int rank) const;
+  std::span<const int> alike(const Grid& other, int rank) const;
 
  private:
   Scripts learn_scripts();

@@ -143,8 +143,8 @@ void Model::fit_times(std::span<const Totals> totals) {
   }
 }
 
-/// Sizes that differ from class to class may yet be the same in each recording. Otherwise their mean follows a
-/// law, or where the counts are off, their sum does.
+/// Sizes that differ from class to class may yet be the same in each recording. Otherwise their mean follows
+/// a law, or where the counts are off, their sum does.
 void Model::fit_sizes(std::span<const Totals> totals) {
   for (std::size_t number = 0; number < scripts_.sizes.size(); ++number) {
     std::vector<Sample> samples;
@@ -187,8 +187,13 @@ Scaling Model::scaling() const {
   }
   const Recording& least = *evidence_.front().recording;
   const double growth = 1.0 * base().ranks() / least.ranks();
-  return base().all_work_s() / least.all_work_s() / growth < std::pow(growth, strong_power) ? Scaling::strong
-                                                                                            : Scaling::weak;
+  // Some texts have no computing, and their messages shrink more slowly.
+  const double shrinking = least.all_work_s() > 0
+                               ? base().all_work_s() / least.all_work_s() / growth
+                               : std::pow(base().messages.bytes / base().messages.calls /
+                                              (least.messages.bytes / least.messages.calls),
+                                          1.5);
+  return shrinking < std::pow(growth, strong_power) ? Scaling::strong : Scaling::weak;
 }
 
 }  // namespace wavescale::predict

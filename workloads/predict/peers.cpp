@@ -97,8 +97,8 @@ bool Peer::fits(const Grid& grid) const {
   switch (move) {
     case Move::offset:
       for (std::size_t axis = 0; axis < grid.axes; ++axis) {
-        if (offset[axis] != 0 &&
-            (grid.sides[axis] == 1 || (has_axis(axes, axis) && grid.sides[axis] % 2 != 0))) {
+        if (2 * std::abs(offset[axis]) > grid.sides[axis] ||
+            (has_axis(axes, axis) && grid.sides[axis] % 2 != 0)) {
           return false;
         }
       }

@@ -203,13 +203,13 @@ trace::Trace open_trace(const std::filesystem::path& file) {
 
 Replay::Replay(const trace::Trace& trace, Settings settings)
     : trace_(&trace),
-      settings_(settings),
+      settings_(std::move(settings)),
       summary_(trace::summarise(trace)),
-      cutter_(trace, settings.core_speed),
-      tags_(settings.first_tag),
+      cutter_(trace, settings_.core_speed),
+      tags_(settings_.first_tag),
       longest_message_(std::max(summary_.longest_message,
                                 summary_.longest_untyped_message *
-                                    static_cast<std::uint64_t>(settings.derived_type_bytes.value_or(0)))),
+                                    static_cast<std::uint64_t>(settings_.derived_type_bytes.value_or(0)))),
       players_(static_cast<std::size_t>(trace.ranks())) {
   const bool is_text = trace.header.origin == trace::Origin::text;
   trace::check_expansion(summary_.events);

@@ -43,6 +43,7 @@ class RegionFinder {
 
   std::vector<std::vector<trace::NameId>> all() const {
     std::vector<std::vector<trace::NameId>> found;
+    found.reserve(names_.size() + ids_.size());
     for (std::size_t region = 0; region < names_.size(); ++region) {
       found.push_back(group_of(region));
     }
@@ -159,8 +160,7 @@ void Rescaling::add_up(const trace::Trace& trace, const WorkCutter& cutter) {
   }
 }
 
-/// For the whole program, a region stays with the ranks that have it, and their sums are then made equal. A
-/// rank that lacks work gets it where it waited, since that is where the others had theirs.
+/// For the whole program, a region stays with the ranks that have it.
 void Rescaling::balance_step(std::size_t step, bool whole_program) {
   const std::size_t ranks = gained_.ranks();
   std::vector<double> sums(ranks);
@@ -177,8 +177,15 @@ void Rescaling::balance_step(std::size_t step, bool whole_program) {
       cell = cell > 0 ? total / sharers / cell : 0;
     }
   }
-  const double mean = std::reduce(sums.begin(), sums.end()) / static_cast<double>(ranks);
-  for (std::size_t rank = 0; rank < ranks && whole_program; ++rank) {
+  if (whole_program) {
+    equalise(step, sums);
+  }
+}
+
+/// A rank that lacks work gets it where it waited, since that is where the others had theirs.
+void Rescaling::equalise(std::size_t step, std::span<const double> sums) {
+  const double mean = std::reduce(sums.begin(), sums.end()) / static_cast<double>(sums.size());
+  for (std::size_t rank = 0; rank < sums.size(); ++rank) {
     double& filled = filled_(rank, step);
     filled = filled > 0 ? std::max(mean - sums[rank], 0.0) / filled : 0;
     if (filled > 0) {

@@ -52,6 +52,7 @@ class Rescaling {
 
   void add_up(const trace::Trace& trace, const WorkCutter& cutter);
   void balance_step(std::size_t step, bool whole_program);
+  void equalise(std::size_t step, std::span<const double> sums);
 
   /// By the trace's names.
   std::vector<Change> changes_;

@@ -124,6 +124,7 @@ void* mark_of(std::atomic<void*>& known, const char* name) {
   }
 #define WAVESCALE_FORWARD_BOTH(name, parameters, ...) \
   WAVESCALE_FORWARD(MPI_##name, parameters) WAVESCALE_FORWARD(PMPI_##name, parameters)
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments bring their own.
 #define WAVESCALE_FORWARD_MARK(symbol, parameters, arguments)           \
   extern "C" [[gnu::visibility("default")]] void symbol parameters {    \
     static constinit std::atomic<void*> known = nullptr;                \
@@ -131,6 +132,7 @@ void* mark_of(std::atomic<void*>& known, const char* name) {
       reinterpret_cast<decltype(&(symbol))>(mark) arguments;            \
     }                                                                   \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 // NOLINTBEGIN(readability-identifier-naming): the names are MPI's and Fortran's.
 // clang-format off

@@ -148,7 +148,7 @@ platform::XmlPlatform read_checked(const std::filesystem::path& file) {
       about(file, [&] { is_launched ? find() : try_on_simgrid(find); });
       *checked = nodes;
     }
-    return topology;
+    return std::shared_ptr(topology);
   };
   return xml;
 }

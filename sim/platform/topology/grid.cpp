@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <wavescale/base/error.hpp>
 #include <wavescale/platform/topology/readers.hpp>
 
 namespace wavescale::platform {

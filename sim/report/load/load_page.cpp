@@ -170,6 +170,21 @@ Section ranking_section(const Subject& subject, const Ranking& ranking, const Re
   return section;
 }
 
+/// That of work goes before the maps, unless it has only one row. Without a balance, regions are taken alone.
+void add_rankings(const Subject& subject, const diagnosis::Balance* balance, const Regions& order,
+                  const Regions& views, std::ptrdiff_t first_map, std::vector<Section>& sections) {
+  for (const Ranking& ranking : rankings) {
+    if (const Regions regions = of_kind(subject.archive, order, ranking.kind); !regions.empty()) {
+      const bool is_work = ranking.kind == RegionKind::work;
+      sections.insert(
+          is_work && order.size() > 1 ? sections.begin() + first_map : sections.end(),
+          ranking_section(subject, ranking, regions,
+                          is_work && balance != nullptr ? work_table(subject, *balance, views)
+                                                        : regions_table(subject, ranking, regions, views)));
+    }
+  }
+}
+
 std::string title_of(const Subject& subject) {
   std::string what = subject.recording ? subject.recording->program : "";
   if (subject.run) {
@@ -302,16 +317,7 @@ Report load_report(const Subject& subject, const ReportOptions& options) {
   std::vector<Section>& sections = report.page.sections = evidence_of(subject, findings);
   const auto first_map = std::ssize(sections);
   std::ranges::move(maps, std::back_inserter(sections));
-  for (const Ranking& ranking : rankings) {
-    if (const Regions regions = of_kind(archive, order, ranking.kind); !regions.empty()) {
-      const bool is_work = ranking.kind == RegionKind::work;
-      sections.insert(
-          is_work && order.size() > 1 ? sections.begin() + first_map : sections.end(),
-          ranking_section(subject, ranking, regions,
-                          is_work && is_diagnosed ? work_table(subject, balance, views)
-                                                  : regions_table(subject, ranking, regions, views)));
-    }
-  }
+  add_rankings(subject, is_diagnosed ? &balance : nullptr, order, views, first_map, sections);
   if (subject.origin == Origin::trace) {
     return report;
   }

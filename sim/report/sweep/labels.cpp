@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <array>
 
+#include <fmt/format.h>
+
 #include <wavescale/report/entries.hpp>
 #include <wavescale/report/sweep/labels.hpp>
 #include <wavescale/workloads/config/json_text.hpp>

@@ -119,9 +119,9 @@ class Window {
   /// A rank is among the slow if both its whole work and the group's are nearer to the slowest rank's than to
   /// the mean.
   void blame_ranks(const Band& band, std::span<GroupBalance> groups, std::size_t ranks) const {
-    std::vector<double> totals;
+    std::vector<double> totals(groups.size());
     for (std::size_t group = 0; group < groups.size(); ++group) {
-      totals.push_back(std::reduce(blame_.row(group).begin(), blame_.row(group).end()));
+      totals[group] = std::reduce(blame_.row(group).begin(), blame_.row(group).end());
     }
     const double least = least_blame * std::ranges::max(totals);
     for (std::size_t group = 0; group < groups.size(); ++group) {
@@ -256,6 +256,7 @@ class Sums {
 
   std::optional<Archive> archive(unsigned threads) const {
     std::vector<NamedMatrix> regions;
+    regions.reserve(values_.size());
     for (const Matrix& values : values_) {
       regions.push_back({names_[regions.size()], values});
     }

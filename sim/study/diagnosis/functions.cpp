@@ -56,13 +56,15 @@ std::vector<PathExcess> compare_ranks(const probe::Samples& samples, const Cause
     if (path.region != cause.region && std::ranges::count(cause.joined, path.region) == 0) {
       continue;
     }
-    PathExcess& found = paths.emplace_back(PathExcess{&path, 0, by_ranks ? 0 : path.swing_s});
-    for (std::size_t index = 0; index < path.ranks.size(); ++index) {
-      const double seconds = path.seconds[index];
-      const bool counts = !by_ranks || is_slow(path.ranks[index]);
-      found.seconds += counts ? seconds / (by_ranks ? slow : 1) : 0;
-      found.excess_s += by_ranks ? seconds / (counts ? slow : -others) : 0;
+    if (!by_ranks) {
+      paths.push_back({&path, std::reduce(path.seconds.begin(), path.seconds.end()), path.swing_s});
+      continue;
     }
+    std::array<double, 2> sums{};  // on the others, and on the slow
+    for (std::size_t index = 0; index < path.ranks.size(); ++index) {
+      sums.at(is_slow(path.ranks[index]) ? 1 : 0) += path.seconds[index];
+    }
+    paths.push_back({&path, sums[1] / slow, sums[1] / slow - sums[0] / others});
   }
   return paths;
 }

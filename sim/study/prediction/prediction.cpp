@@ -149,7 +149,16 @@ run::Result predict(run::Request& request, const std::filesystem::path& folder, 
   std::vector<Outcome> outcomes;
   Grid small = grid;
   for (const Grid& below : grids_below(model, grid)) {
-    outcomes.push_back(stage.simulate(target.model(), below, steps_on(below)));
+    try {
+      outcomes.push_back(stage.simulate(target.model(), below, steps_on(below)));
+    } catch (const engine::Deadlock&) {
+      // On fewer ranks than were recorded, different peers may be one.
+      if (below.ranks() >= model.grid().ranks()) {
+        throw InputError(
+            "the rules that were found on {} give a program that deadlocks on {}, so it cannot be predicted",
+            model.grid().text(), below.text());
+      }
+    }
     small = below.ranks() >= least_small_ranks && below.ranks() < small.ranks() ? below : small;
   }
   std::optional<std::uint64_t> trace_bytes;

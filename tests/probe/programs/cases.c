@@ -63,7 +63,7 @@ static void killed(void) {
 static void full_disk(void) {
   ring(10);
   if (rank == 0) {
- const struct rlimit no_room = {1, 1};
+    const struct rlimit no_room = {1, 1};
     setrlimit(RLIMIT_FSIZE, &no_room);
   }
   ring(25);
@@ -134,9 +134,9 @@ int main(int argc, char** argv) {
   const struct {
     const char* name;
     void (*run)(void);
-  } cases[] = {{"ragged", ragged},       {"out_of_step", out_of_step}, {"killed", killed},
-               {"full_disk", full_disk}, {"long_run", long_run},       {"controlled", controlled},
-               {"threads", threads}, {"held", held}};
+  } cases[] = {
+      {"ragged", ragged},     {"out_of_step", out_of_step}, {"killed", killed},   {"full_disk", full_disk},
+      {"long_run", long_run}, {"controlled", controlled},   {"threads", threads}, {"held", held}};
   for (size_t index = 0; index < sizeof cases / sizeof *cases; ++index) {
     if (strcmp(name, cases[index].name) == 0) {
       cases[index].run();

@@ -98,7 +98,11 @@ int main(int argc, char** argv) {
   const struct {
     const char* name;
     void (*run)(void);
-  } cases[] = {{"callback", callback}, {"freed_apart", freed_apart}, {"freed_receives", freed_receives}, {"threads", threads}, {"newer_calls", newer_calls}};
+  } cases[] = {{"callback", callback},
+               {"freed_apart", freed_apart},
+               {"freed_receives", freed_receives},
+               {"threads", threads},
+               {"newer_calls", newer_calls}};
   for (size_t index = 0; index < sizeof cases / sizeof *cases; ++index) {
     if (strcmp(argv[1], cases[index].name) == 0) {
       cases[index].run();

@@ -49,7 +49,8 @@ static void solver(void) {
   }
 }
 
-/* As an AMR code: every sixth turn has a regrid that makes more calls, and takes longer, than all the rest. */
+/* As an AMR code: every sixth turn has a regrid that makes more calls, and takes longer, than all the rest.
+ */
 static void regrids(void) {
   for (int turn = 0; turn < turns; ++turn) {
     shift(1);
