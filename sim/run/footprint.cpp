@@ -23,7 +23,7 @@ constexpr double traced_peer_bytes = 1400;  // for the two sites that name it
 constexpr double traced_message_bytes = 3;  // its calls' times, held twice while they merge
 constexpr double tile_bytes = 950;
 constexpr double tile_step_bytes = 44;  // for a step's summary
-constexpr double report_step_bytes = 250;
+constexpr double report_step_bytes = 340;
 
 const CollectiveAlgorithm& algorithm_of(const Request& request, const CollectiveShape& shape) {
   const Collectives& collectives = request.workload->collectives();

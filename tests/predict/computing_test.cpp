@@ -50,6 +50,26 @@ TEST_CASE("a root's growing work stays on the root, and is named behind the call
   CHECK(found["limit"]["waits_for"] == "output");
 }
 
+TEST_CASE("a real root's short start that happens to grow is not taken for a law") {
+  const ScratchDir folder;
+  const auto step = [](Rank& rank) {
+    rank.work("start", rank.rank == 0 && rank.step == 0 ? rank.ranks * rank.ranks / 3000.0 : 0);
+    rank.work("solve", 20);
+    rank.sum();
+  };
+  std::string recordings;
+  for (const Rank::Sides& sides : three_lines) {
+    const std::string name = fmt::format("on{}", sides[0]);
+    std::filesystem::create_directory(folder / name);
+    std::filesystem::rename(folder / trace_on(folder, sides, step), folder / name / "trace.wst");
+    for (const char* const file : {"load.wsl", "record.json"}) {
+      std::filesystem::copy(source_dir() / "tests/released/v2/results/record" / file, folder / name);
+    }
+    recordings += " " + name;
+  }
+  CHECK(prediction_of(folder, recordings, 4096)["high_s"] < 2 * 5 * 20e-3);
+}
+
 TEST_CASE("a hot spot keeps its place, and no noise is added") {
   const ScratchDir folder;
   const Step step = summed_work([](const Rank& rank) { return rank.rank / (rank.ranks / 4) == 2 ? 3 : 1; });

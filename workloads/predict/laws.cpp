@@ -18,6 +18,7 @@ constexpr double growth_penalty = 2;
 constexpr double rivalry = 2;
 /// Less is not taken for the start of unbounded growth.
 constexpr double least_growth = 1.2;
+constexpr double least_growth_of_two = 1.5;
 
 struct Candidate {
   Law law;
@@ -83,14 +84,15 @@ Fit choose_law(std::vector<Candidate> candidates, std::span<const Sample> sample
 }
 
 /// The milder of two gets a little less penalty.
-std::vector<Candidate> powers_of_ranks(std::span<const Sample> samples) {
+std::vector<Candidate> powers_of_ranks(std::span<const Sample> samples, bool may_grow) {
   std::vector<Candidate> found{{}, {{.power = -1}}, {{.power = -1}, true}};
   for (const double power : {-2.0 / 3, -0.5, -1.0 / 3, -1.5, -2.0}) {
     found.push_back({{power}, false, unusual_penalty});
     found.push_back({{power}, true, 1});
   }
   found.push_back({{.power = -1, .logs = 1}, false, unusual_penalty + 1});
-  if (samples.back().value > least_growth * samples.front().value &&
+  const double least = samples.size() > 2 ? least_growth : least_growth_of_two;
+  if (may_grow && samples.back().value > least * samples.front().value &&
       std::ranges::is_sorted(samples, {}, &Sample::value)) {
     for (const Law& law : {Law{0, 1}, Law{1.0 / 3}, Law{0.5}, Law{1}, Law{1, 1}, Law{2}}) {
       const double penalty = growth_penalty + 0.2 * (law.power + 0.1 * law.logs);
@@ -140,12 +142,12 @@ std::string Law::text(const Grid& unit) const {
   return words;
 }
 
-Fit fit_time(std::span<const Sample> samples) {
-  return choose_law(powers_of_ranks(samples), samples);
+Fit fit_time(std::span<const Sample> samples, bool may_grow) {
+  return choose_law(powers_of_ranks(samples, may_grow), samples);
 }
 
 Fit fit_size(std::span<const Sample> samples, Axes along) {
-  std::vector<Candidate> candidates = powers_of_ranks(samples);
+  std::vector<Candidate> candidates = powers_of_ranks(samples, /*may_grow=*/true);
   for (Candidate& candidate : candidates) {
     candidate.score += candidate.has_parameter ? 1 : 0;  // a halo is likelier
   }

@@ -39,7 +39,7 @@ struct Fit {
 };
 
 // Samples are positive.
-Fit fit_time(std::span<const Sample> samples);
+Fit fit_time(std::span<const Sample> samples, bool may_grow = true);
 /// Where the samples do not tell, a message that travels along some axes is taken to span the others.
 Fit fit_size(std::span<const Sample> samples, Axes along);
 

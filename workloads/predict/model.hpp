@@ -36,6 +36,7 @@ struct TimeLaw {
   Fit fit;
   /// Of all computing in the largest recording.
   double share = 0;
+  bool of_root = false;
 };
 
 class Model {

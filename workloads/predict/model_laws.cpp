@@ -14,6 +14,10 @@ constexpr double least_own_law = 0.01;
 constexpr double standing_out = 1.5;
 /// Between two runs of one program.
 constexpr double time_deviation = 0.04;
+/// A real rank's time in a region may differ by this too, as page faults come. Less than ten times that, and
+/// a twentieth of its work, shows no growth.
+constexpr double time_jitter_s = 3e-4;
+constexpr double least_growing_share = 0.05;
 constexpr double size_deviation = 0.001;
 /// Such messages hold counts or sums, which no scaling changes.
 constexpr double small_message_bytes = 64;
@@ -84,10 +88,10 @@ void Model::choose_time_laws(const Totals& totals, const std::vector<std::string
     own.others_s += totals.regions[region].others_s;
     root_s += totals.regions[region].root_s;
   }
-  const auto number_of = [&](const std::string& name) {
+  const auto number_of = [&](const std::string& name, bool of_root) {
     const auto number =
         static_cast<std::size_t>(std::ranges::find(time_laws_, name, &TimeLaw::name) - time_laws_.begin());
-    time_laws_.resize(std::max(time_laws_.size(), number + 1), {name});
+    time_laws_.resize(std::max(time_laws_.size(), number + 1), {.name = name, .of_root = of_root});
     return number;
   };
   for (const std::string& region : scripts_.regions) {
@@ -97,8 +101,8 @@ void Model::choose_time_laws(const Totals& totals, const std::vector<std::string
     const bool root_differs = is_shared && own.root_s >= least_own_law * root_s &&
                               own.root_s > standing_out * own.others_s / (grid().ranks() - 1);
     const bool is_large = is_shared && own.others_s >= least_own_law * base().all_work_s();
-    const std::size_t law = number_of(is_large ? name : "the other regions");
-    law_of_region_.push_back({law, root_differs ? number_of(name + ", on the root") : law});
+    const std::size_t law = number_of(is_large ? name : "the other regions", false);
+    law_of_region_.push_back({law, root_differs ? number_of(name + ", on the root", true) : law});
   }
 }
 
@@ -112,7 +116,9 @@ void Model::fit_times(std::span<const Totals> totals) {
     });
   }
   choose_time_laws(totals.back(), shared);
+  const double jitter_s = base().record && base().record->clock != "simulated" ? time_jitter_s : 0;
   std::vector<std::vector<Sample>> samples(time_laws_.size());
+  std::vector<double> rank_s(time_laws_.size());
   for (std::size_t at = 0; at < evidence_.size(); ++at) {
     const auto& [recording, its_grid] = evidence_[at];
     std::vector<double> played_s(time_laws_.size());
@@ -130,16 +136,19 @@ void Model::fit_times(std::span<const Totals> totals) {
       recorded_s[root] += on_root[name];
     }
     for (std::size_t law = 0; law < time_laws_.size(); ++law) {
+      rank_s[law] = recorded_s[law] / (time_laws_[law].of_root ? 1 : its_grid.ranks());
       if (played_s[law] > 0 && recorded_s[law] > 0) {
-        samples[law].push_back(
-            {its_grid, recorded_s[law] / played_s[law],
-             std::hypot(time_deviation, imbalance_.spread() / std::sqrt(its_grid.ranks()))});
+        samples[law].push_back({its_grid, recorded_s[law] / played_s[law],
+                                std::hypot(time_deviation, imbalance_.spread() / std::sqrt(its_grid.ranks()),
+                                           jitter_s / rank_s[law])});
       }
       time_laws_[law].share = played_s[law] / base().all_work_s();
     }
   }
   for (std::size_t law = 0; law < time_laws_.size(); ++law) {
-    time_laws_[law].fit = samples[law].empty() ? Fit() : fit_time(samples[law]);
+    const bool may_grow =
+        rank_s[law] > std::min(10 * jitter_s, least_growing_share * base().all_work_s() / grid().ranks());
+    time_laws_[law].fit = samples[law].empty() ? Fit() : fit_time(samples[law], may_grow);
   }
 }
 

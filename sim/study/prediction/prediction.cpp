@@ -105,7 +105,7 @@ run::Prediction describe(const Model& model, const Grid& target) {
                              .unexplained_time = model.unexplained_time(),
                              .size_laws = size_laws(model, target),
                              .imbalance = {imbalance.lasting(), imbalance.noise(), imbalance.is_placed()}};
-  for (const auto& [name, fit, share] : model.time_laws()) {
+  for (const auto& [name, fit, share, of_root] : model.time_laws()) {
     if (share > 0) {
       prediction.time_laws.push_back(describe(name, fit, share, model, target));
     }
