@@ -38,6 +38,7 @@ TEST_CASE("results and platforms of version 2 open whole") {
   check_opens<run::Result>("run/result.json", "loses", "v2");
   check_opens<calibration::Validation>("validation/validation.json", "is off by", "v2");
   check_opens<probe::Recording>("record/record.json", "refine loses", "v2");
+  check_opens<run::Result>("predict/result.json", "On 32 ranks of bgl the program takes", "v2");
   const std::filesystem::path comparison =
       test::source_dir() / "tests/released/v2/results/compare/comparison.json";
   CHECK(fields::text_of(fields::read<diagnosis::Comparison>(comparison)) == read_text(comparison));
