@@ -32,17 +32,14 @@ std::string without_number(const std::string& region) {
 
 /// For each name, the seconds of the recording's regions that are that work in the largest one.
 std::map<std::string, double> work_by_name(const Recording& recording, bool of_root, const Recording& base) {
-  const auto leader_in = [](const Recording& one, const std::string& name) {
-    return one.joined.contains(name) ? one.joined.at(name) : name;
-  };
   std::map<std::string, std::string> known;
   for (const auto& [name, seconds] : base.work_s) {
-    known.try_emplace(without_number(name), without_number(leader_in(base, name)));
+    known.try_emplace(without_number(name), without_number(base.leader_of(name)));
   }
   std::map<std::string, double> work;
   for (const auto& [name, seconds] : of_root ? recording.root_work_s : recording.work_s) {
     auto found = known.find(without_number(name));
-    found = found != known.end() ? found : known.find(without_number(leader_in(recording, name)));
+    found = found != known.end() ? found : known.find(without_number(recording.leader_of(name)));
     work[found != known.end() ? found->second : ""] += seconds;
   }
   return work;

@@ -2,7 +2,6 @@
 #include <numeric>
 #include <ranges>
 
-#include <wavescale/trace/format.hpp>
 #include <wavescale/workloads/predict/recording.hpp>
 #include <wavescale/workloads/replay/replay.hpp>
 
@@ -74,8 +73,7 @@ double SiteUse::repeats() const {
   return most;
 }
 
-Recording::Recording(const std::filesystem::path& given)
-    : source(given), trace(replay::open_trace(given)), trace_bytes(trace::encode(trace).size()) {
+Recording::Recording(const std::filesystem::path& given) : source(given), trace(replay::open_trace(given)) {
   try {
     if (ranks() > most_recorded_ranks) {
       throw InputError("it has {} ranks, and a prediction learns from up to {}", ranks(),

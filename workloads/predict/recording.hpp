@@ -39,11 +39,14 @@ struct Recording {
 
   int ranks() const { return trace.ranks(); }
   double all_work_s() const;
+  /// The region under whose name this one counts.
+  std::string leader_of(const std::string& region) const {
+    return joined.contains(region) ? joined.at(region) : region;
+  }
 
   std::filesystem::path source;
   trace::Trace trace;
   std::optional<probe::Recording> record;
-  std::uintmax_t trace_bytes = 0;
   /// Of the archive beside the trace: how many regions it has, and for those that are one piece of work, the
   /// name of the largest.
   std::size_t regions = 0;

@@ -191,12 +191,9 @@ class Writer {
   }
 
   void name_regions(const Recording& recording) {
-    const auto leader_of = [&](const std::string& name) {
-      return recording.joined.contains(name) ? recording.joined.at(name) : name;
-    };
     std::map<std::string, double> seconds;
     for (const auto& [name, work_s] : recording.work_s) {
-      seconds[leader_of(name)] += work_s;
+      seconds[recording.leader_of(name)] += work_s;
     }
     std::vector<std::string>& names = scripts_->regions;
     std::ranges::transform(seconds, std::back_inserter(names), [](const auto& entry) { return entry.first; });
@@ -208,7 +205,8 @@ class Writer {
     }
     region_of_.resize(recording.trace.names.size() + 1);
     for (const trace::NameId region : replay::regions_of(recording.trace)) {
-      const auto found = std::ranges::find(names, leader_of(replay::region_name(recording.trace, region)));
+      const auto found =
+          std::ranges::find(names, recording.leader_of(replay::region_name(recording.trace, region)));
       region_of_[region] = static_cast<std::uint16_t>(std::min(found, names.end() - 1) - names.begin());
     }
   }

@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include <wavescale/study/prediction/measuring.hpp>
+#include <wavescale/trace/format.hpp>
 
 namespace wavescale::prediction {
 namespace {
@@ -60,7 +61,7 @@ run::MeasuringCost cost_of_measuring(Stage& stage, const run::Result& result, co
                           (phases.interception * calls * base.ranks() / target.ranks() + phases.unwinding);
   }
   const platform::Storage& storage = stage.request().platform.storage;
-  cost.trace_bytes = static_cast<double>(base.trace_bytes) * calls;
+  cost.trace_bytes = static_cast<double>(trace::encode(base.trace).size()) * calls;
   cost.trace_s = storage.create_cost + storage.file_cost +
                  cost.trace_bytes / std::min(storage.io_node_bandwidth, storage.total_bandwidth);
   cost.overhead =
