@@ -26,15 +26,24 @@ wavescale_library(cli_runs calibration_output.cpp config_arguments.cpp printing.
   PUBLIC wavescale::calibration wavescale::cli wavescale::job_runs)
 wavescale_optimise_lightly(wavescale_cli_runs)
 
-add_executable(wavescale-testbed testbed_main.cpp
-  analyze.cpp archive_common.cpp calibrate.cpp compare.cpp compress.cpp decompress.cpp examples.cpp info.cpp intervals.cpp
-  isolated.cpp key_reference.cpp keys.cpp measurement_arguments.cpp platform.cpp predict.cpp region_export.cpp replay.cpp
-  replay_arguments.cpp report.cpp run.cpp sensitivity.cpp sweep.cpp trace.cpp trace_info.cpp tune.cpp validate.cpp verify.cpp)
 pkg_check_modules(minizip REQUIRED IMPORTED_TARGET minizip)
-target_link_libraries(wavescale-testbed PRIVATE PkgConfig::minizip wavescale::cli_runs wavescale::job)
+wavescale_library(cli_archives
+  archive_common.cpp compress.cpp decompress.cpp info.cpp isolated.cpp region_export.cpp trace_info.cpp verify.cpp
+  PUBLIC wavescale::cli_runs PRIVATE PkgConfig::minizip)
+wavescale_optimise_lightly(wavescale_cli_archives)
+
+add_executable(wavescale-codec codec_main.cpp)
+target_link_libraries(wavescale-codec PRIVATE wavescale::cli_archives)
+target_link_options(wavescale-codec PRIVATE LINKER:--as-needed)
+
+add_executable(wavescale-testbed testbed_main.cpp
+  analyze.cpp calibrate.cpp compare.cpp examples.cpp intervals.cpp key_reference.cpp keys.cpp measurement_arguments.cpp
+  platform.cpp predict.cpp replay.cpp replay_arguments.cpp report.cpp run.cpp sensitivity.cpp sweep.cpp trace.cpp tune.cpp
+  validate.cpp)
+target_link_libraries(wavescale-testbed PRIVATE wavescale::cli_archives wavescale::job)
 wavescale_optimise_lightly(wavescale-testbed)
-add_dependencies(wavescale wavescale-testbed)
-install(TARGETS wavescale-testbed)
+add_dependencies(wavescale wavescale-codec wavescale-testbed)
+install(TARGETS wavescale-codec wavescale-testbed)
 
 if(WAVESCALE_SIMGRID)
   # smpirun loads its program as a shared library.

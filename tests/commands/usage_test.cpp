@@ -47,6 +47,14 @@ constexpr std::string_view small_run = R"({"ranks": 64, "steps": 200, "workload"
 
 }  // namespace
 
+TEST_CASE("the commands for archives load no simulator") {
+  const ScratchDir folder;
+  const std::string command = GENERATE("compress", "decompress", "info", "verify");
+  const Outcome help = shell(folder, fmt::format("LD_DEBUG=files wavescale {} --help", command));
+  CHECK_THAT(help.out, Contains("wavescale " + command));
+  CHECK_THAT(help.err, Contains("libhwy") && !Contains("libsimgrid"));
+}
+
 TEST_CASE("every command has an example that works") {
   const ScratchDir folder;
   std::vector<std::string> examples;
