@@ -5,6 +5,7 @@
 #include <catch2/catch.hpp>
 
 #include <wavescale/load/tile/enc_budget.hpp>
+#include <wavescale/load/tile/enc_steering.hpp>
 
 #include "tiles.hpp"
 
@@ -62,6 +63,29 @@ TEST_CASE("shares add up to just under the budget") {
     REQUIRE(sum <= static_cast<double>(total.cells));
     REQUIRE(sum > 0.999 * static_cast<double>(total.cells));
   }
+}
+
+TEST_CASE("a plan that expects no error of the last diagonals leaves them some budget") {
+  // Each diagonal has one cell and an even share of 10,000. Noise of twice that hides under any large
+  // quantum.
+  constexpr std::size_t diagonals = 400;
+  constexpr double budget = 1e4 * diagonals;
+  const auto error_at = [](double quantum) { return std::min((quantum * quantum - 1) / 12, 2e4); };
+  std::vector<double> plan(diagonals, 1);
+  std::fill_n(plan.begin(), diagonals / 4, 3e4);
+  tile_codec::Steering steering(budget, plan, {.quantum = 2000, .exponent = 0.7}, 1 << 20);
+  double spent = 0;
+  std::int32_t finest = steering.quantum();
+  for (std::size_t done = 0; done < diagonals;) {
+    const std::int32_t quantum = steering.quantum();
+    if (steering.accept(error_at(quantum))) {
+      spent += error_at(quantum);
+      finest = std::min(finest, quantum);
+      ++done;
+    }
+  }
+  CHECK(spent <= budget);
+  CHECK(finest > std::sqrt(12 * 1e4) / 4);  // within two bits of spending evenly
 }
 
 TEST_CASE("tiles are a few megabytes at most, and as high as asked") {

@@ -64,6 +64,8 @@ Histogram sample_deviations(MatrixView tile, double tolerance, Work& work) {
   // A front can cross a short tile between two blocks that lie far apart.
   const std::size_t blocks = std::max((tile.steps() + 16 * survey_block - 1) / (16 * survey_block),
                                       std::min<std::size_t>(tile.steps() / survey_block, 4));
+  // Only tiles of few steps are so tall, and their blocks cover most of them.
+  const std::size_t stride = tile.ranks() > 2048 ? 3 : 1;
   for (std::size_t taken = 0; taken < blocks; ++taken) {
     const std::size_t first =
         (2 * taken + 1) * (tile.steps() - std::min(tile.steps(), survey_block)) / (2 * blocks);
@@ -73,14 +75,14 @@ Histogram sample_deviations(MatrixView tile, double tolerance, Work& work) {
     for (std::size_t step = 0; step < block.steps(); ++step) {
       typical[step] = step > 0 && block.ranks() < typical_cells ? typical[0] : typical_value(block, step);
     }
-    for (std::size_t rank = 0; rank < block.ranks(); ++rank) {
+    for (std::size_t rank = 0; rank < block.ranks(); rank += stride) {
       for (std::size_t step = 0; step < block.steps(); ++step) {
         if (std::isfinite(block(rank, step)) && std::isfinite(typical[step])) {
           histogram.add((block(rank, step) - typical[step]) / tolerance);
         }
       }
     }
-    work.samples_scanned += 4 * block.size();
+    work.samples_scanned += 4 * block.size() / stride;
   }
   return histogram;
 }

@@ -30,6 +30,7 @@ Effort effort_of(Preset preset) {
 /// Fitted weights take some 45 bytes, which fewer cells do not win back.
 constexpr std::size_t least_fitted_cells = 1024;
 constexpr std::size_t small_plane_cells = 32768;
+constexpr std::size_t large_plane_cells = 131072;
 
 /// What a rehearsal showed.
 struct Trial {
@@ -58,16 +59,24 @@ class Encoder {
       return;
     }
     const std::size_t share = std::min(effort_.sample_share, plane_.size() / least_fitted_cells);
-    Fit fit(std::max(diagonal_room(skewed_), most_strands + max_lanes));
+    // A large plane's samples have cells to spare.
+    const bool is_large = plane_.size() > large_plane_cells && !effort_.mixed;
+    Fit fit(std::max(diagonal_room(skewed_), most_strands + max_lanes), is_large ? 0.35 : 0.6);
     for (int pass = 0; pass < effort_.sample_fits; ++pass) {
       const Sample sample = sample_of(plane_, structure_, share, pass);
-      rehearse(sample.plane, sample.structure, {&fit, sample.plane.size() > 8192 ? 2U : 1U});
+      const std::size_t usual = sample.plane.size() > 8192 ? 2 : 1;
+      rehearse(sample.plane, sample.structure, {&fit, is_large ? 5 : usual});
       // A sample can miss the few cells that make most of the error.
       quantum_ = std::min(quantum_, 2 * std::min(first_quantum_, most_quantum_ / 2));
     }
     // Where few residuals correct the predictions, their errors build up further than a sample shows.
     // And the samples of a small plane miss its few busy ranks.
     const bool samples_mislead = zeros_ > 0.86 || (plane_.size() <= small_plane_cells && skewed_.count == 1);
+    if (samples_mislead && is_large && zeros_ < 0.94) {
+      const Sample quarter = sample_of(plane_, structure_, 4, effort_.sample_fits);
+      rehearse(quarter.plane, quarter.structure, {&fit, 5});
+      return;
+    }
     const int whole_fits = std::max(effort_.whole_fits, samples_mislead ? 1 : 0);
     for (int pass = 0; pass < whole_fits; ++pass) {
       rehearse(skewed_, structure_, {&fit, 11});
@@ -79,22 +88,24 @@ class Encoder {
     const int trials = near_uniform ? effort_.trials : std::max(effort_.trials, 2);
     for (int pass = 0; has_budget() && pass < trials; ++pass) {
       rehearse(skewed_, structure_, {});
-      if (std::abs(quantum_ - latest_.law.quantum) < effort_.steered_part * quantum_) {
+      if (repeats_rehearsal() || std::abs(quantum_ - latest_.law.quantum) < effort_.steered_part * quantum_) {
         break;
       }
     }
   }
 
   Plane write(ByteWriter& out) {
+    std::optional<Steering> steering;
+    if (repeats_rehearsal()) {
+      quantum_ = static_cast<std::int32_t>(latest_.law.quantum);
+    } else if (has_budget()) {
+      steering.emplace(budget_, plan(), latest_.law, most_quantum_);
+    }
     write_strands(skewed_, out);
     Model model = model_of(structure_);
     TokenWriter tokens(skewed_.size() + plane_.steps);
     ByteWriter profile_head;
     write_profile(model.profile, profile_head, tokens);
-    std::optional<Steering> steering;
-    if (has_budget()) {
-      steering.emplace(budget_, plan(), latest_.law, most_quantum_);
-    }
     Duties duties{.steering = steering ? &*steering : nullptr, .decoded = &skewed_};
     if (model.mixed) {
       ByteWriter mixed;
@@ -123,6 +134,13 @@ class Encoder {
 
  private:
   bool has_budget() const { return budget_ > 0; }
+
+  /// Where nearly all residuals are zero, the rest of the budget buys few bytes, and any other quantum may
+  /// set the predictions on another course.
+  bool repeats_rehearsal() const {
+    return !latest_.errors.empty() && latest_.weights == weights_ && latest_.law.exponent < 1.2 &&
+           latest_.error <= budget_ && latest_.error > 0.75 * budget_;
+  }
 
   Model model_of(const Structure& structure) const {
     return {profile_of(structure, plane_, quantum_),
@@ -169,16 +187,16 @@ class Encoder {
     quantum_ = latest_.law.quantum_for(budget_ / std::max(error, 1.0), most_quantum_);
   }
 
-  /// Without a pass over the whole plane, all cells are expected to err alike.
+  /// A pass over the whole plane shows roughly where errors fall. Without one, all cells are expected to err
+  /// alike.
   std::vector<double> plan() const {
-    if (!latest_.errors.empty()) {
-      return latest_.errors;
-    }
-    std::vector<double> errors;
+    const double trust = latest_.errors.empty() ? 0 : 0.85;
+    const double even = (1 - trust) * latest_.error / static_cast<double>(skewed_.size());
+    std::vector<double> errors = latest_.errors;
+    errors.resize(diagonal_count(skewed_));
     for (Diagonal diagonal = first_diagonal(skewed_); diagonal.size > 0;
          diagonal = next_diagonal(diagonal, skewed_)) {
-      errors.push_back(latest_.error * static_cast<double>(diagonal.size) /
-                       static_cast<double>(skewed_.size()));
+      errors[diagonal.index] = trust * errors[diagonal.index] + even * static_cast<double>(diagonal.size);
     }
     return errors;
   }

@@ -12,6 +12,10 @@ namespace {
 /// The share of the budget that is left for chance, and the miss that is worth the bytes of a change.
 constexpr double margin = 0.004;
 
+/// Of an even share of the budget, what stays for each diagonal to come, however little the plan gives it.
+/// With nothing left, they would have to be coded exactly, in a hundred times the bytes.
+constexpr double least_reserve = 0.15;
+
 }  // namespace
 
 void QuantumSearch::learn(double used) {
@@ -56,7 +60,9 @@ bool Steering::accept(double error) {
   const double plan_after = std::max(plan_left_ - plan_[diagonal_], 0.0);
   const double left = budget_ - spent_;
   // Half of their part of what is left stays for the diagonals to come.
-  const double reserve = plan_left_ > 0 ? 0.5 * left * plan_after / plan_left_ : 0;
+  const double planned = plan_left_ > 0 ? 0.5 * left * plan_after / plan_left_ : 0;
+  const double to_come = 1 - static_cast<double>(diagonal_ + 1) / static_cast<double>(plan_.size());
+  const double reserve = std::max(planned, least_reserve * budget_ * to_come);
   if (error > left - reserve && quantum_ > 1) {
     quantum_ = std::max(1, static_cast<std::int32_t>(0.75 * quantum_));
     growth_ = law_.growth(quantum_);
@@ -80,7 +86,9 @@ void Steering::aim() {
   const double wanted = std::max(left - margin * budget_, left / 2);
   const bool on_course = quantum_ > 0 && std::abs(ahead * growth_ - wanted) < margin * budget_;
   if (!on_course) {
-    quantum_ = law_.quantum_for(ahead > 0 ? wanted / ahead : 1, most_quantum_);
+    // Upwards it takes errors for uniform, since they can leap where the law has them grow slowly.
+    const ErrorLaw law = wanted > ahead ? ErrorLaw{law_.quantum} : law_;
+    quantum_ = law.quantum_for(ahead > 0 ? wanted / ahead : 1, most_quantum_);
     growth_ = law_.growth(quantum_);
   }
 }
