@@ -3,6 +3,7 @@
 
 #include <wavescale/base/memory.hpp>
 #include <wavescale/base/text.hpp>
+#include <wavescale/base/zeroed.hpp>
 #include <wavescale/load/archive.hpp>
 #include <wavescale/load/decode.hpp>
 #include <wavescale/load/overview.hpp>
@@ -183,11 +184,11 @@ void Archive::stream(std::size_t region, const Selection& selection, const RowSi
   const Window window(*this, region, selection);
   const auto [batch, band] = batch_of(*segments_, window.steps, threads);
   check_memory(std::min(batch, window.ranks.size()), window.steps.size());
-  Matrix buffer(std::min(batch, window.ranks.size()), window.steps.size());
+  const Zeroed buffer(std::min(batch, window.ranks.size()) * window.steps.size());
   Overview overview(window.ranks.size(), selection.level == 0 ? 0 : window.steps.size(), window.box_side);
   for (std::size_t begin = window.ranks.begin; begin < window.ranks.end;) {
     const std::size_t end = std::min(begin - begin % band + batch, window.ranks.end);
-    const auto rows = buffer.span().window({0, end - begin}, {0, buffer.steps()});
+    const MatrixSpan<double> rows(buffer.values().data(), end - begin, window.steps.size());
     decode_window(*segments_, region, {begin, end}, window.steps, rows, threads);
     const std::size_t first_row = (begin - window.ranks.begin) / window.box_side;
     if (selection.level == 0) {

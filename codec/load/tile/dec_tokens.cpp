@@ -35,7 +35,20 @@ HWY_INLINE std::size_t token_at(const TokenTable& table, unsigned slot) {
 #endif
 }
 
+/// A branch is the quicker where it is seldom taken, and is otherwise often mispredicted.
+template <bool Seldom>
+HWY_INLINE void refill(std::uint64_t& state, const std::uint16_t*& next_word) {
+  if constexpr (Seldom) {
+    state = state < least_rans_state ? state << 16U | *next_word++ : state;
+  } else {
+    const std::uint64_t is_low = (state - least_rans_state) >> 63U;
+    state = state << 16 * is_low | (*next_word & -is_low);
+    next_word += is_low;
+  }
+}
+
 /// Each place gets its token's distance from the zero token, which without plain bits is the residual.
+template <bool Sparse>
 HWY_INLINE void get_tokens(TokenReader::Cursor& cursor, TokenTable* tables, std::span<std::int32_t> residuals,
                            const std::int32_t* contexts) {
   const std::uint16_t* next_word = cursor.next_word;
@@ -44,11 +57,7 @@ HWY_INLINE void get_tokens(TokenReader::Cursor& cursor, TokenTable* tables, std:
     const unsigned slot = state % (1U << frequency_bits);
     const std::size_t token = token_at(table, slot);
     state = table.sizes[token] * (state >> frequency_bits) + (slot - table.starts[token]);
-    // No branch, which would often be mispredicted.
-    const std::uint64_t refilled = state << 16U | *next_word;
-    const bool is_low = state < least_rans_state;
-    next_word += is_low ? 1 : 0;
-    state = __builtin_expect_with_probability(is_low, 1, 0.5) ? refilled : state;
+    refill<Sparse>(state, next_word);
     residuals[at] = static_cast<std::int32_t>(token) - zero_token;
   };
   auto [first, second, third, fourth] = cursor.states;
@@ -64,13 +73,15 @@ HWY_INLINE void get_tokens(TokenReader::Cursor& cursor, TokenTable* tables, std:
     first = std::exchange(second, std::exchange(third, std::exchange(fourth, first)));
   }
   cursor.states = {first, second, third, fourth};
+  cursor.sparse = 12 * (next_word - cursor.next_word) < std::ssize(residuals);
   cursor.next_word = next_word;
 }
 
 /// Lists the places that may need plain bits, and returns the list's end.
 std::int32_t* get_run(TokenReader::Cursor& cursor, TokenTable* tables, std::span<std::int32_t> residuals,
                       const std::int32_t* contexts, std::int32_t* listed) {
-  get_tokens(cursor, tables, residuals, contexts);
+  cursor.sparse ? get_tokens<true>(cursor, tables, residuals, contexts)
+                : get_tokens<false>(cursor, tables, residuals, contexts);
   if (cursor.next_word > cursor.last_word) {
     throw InputError("the data is cut short: a tile ends before its last residual");
   }

@@ -17,6 +17,7 @@ class TokenReader {
     RansStates states{};
     const std::uint16_t* next_word = nullptr;
     const std::uint16_t* last_word = nullptr;  ///< One more than the stream has.
+    bool sparse = false;                       ///< The last run took about a bit for each token, or less.
   };
 
   /// Takes all that is left of `in`.
