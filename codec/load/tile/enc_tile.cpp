@@ -9,9 +9,11 @@
 
 #include <wavescale/load/tile/enc_budget.hpp>
 #include <wavescale/load/tile/enc_check.hpp>
+#include <wavescale/load/tile/enc_glance.hpp>
 #include <wavescale/load/tile/enc_grid.hpp>
 #include <wavescale/load/tile/enc_kernels.hpp>
 #include <wavescale/load/tile/enc_steering.hpp>
+#include <wavescale/load/tile/enc_trials.hpp>
 #include <wavescale/load/tile/method.hpp>
 #include <wavescale/load/tile/non_finite.hpp>
 #include <wavescale/load/tile/predictive.hpp>
@@ -26,79 +28,12 @@ namespace {
 
 using Kind = TileGoal::Kind;
 
-/// The shares of cells that equal the one a step before, and the one a rank before.
-struct Repeats {
-  double along_steps = 0;
-  double along_ranks = 0;
-};
-
-Repeats sample_repeats(MatrixView tile) {
-  Repeats repeats;
-  double seen = 0;
-  const std::size_t stride = tile.ranks() / 8 | 1U;
-  for (std::size_t rank = stride / 2; rank < tile.ranks(); rank += stride) {
-    // Of long ranks, some stretches.
-    for (std::size_t first = 0; first < tile.steps(); first += tile.steps() > 4096 ? 1024 : 64) {
-      const std::size_t end = std::min(first + 64, tile.steps());
-      for (std::size_t step = first; step < end; ++step) {
-        repeats.along_steps += step > 0 && tile(rank, step) == tile(rank, step - 1) ? 1 : 0;
-        repeats.along_ranks += rank > 0 && tile(rank, step) == tile(rank - 1, step) ? 1 : 0;
-      }
-      seen += static_cast<double>(end - first);
-    }
-  }
-  return {repeats.along_steps / seen, repeats.along_ranks / seen};
-}
-
-/// The mean distance of a cell from the one a step before, or from the one a rank before if that is less.
-double sample_roughness(MatrixView tile) {
-  double along_steps = 0;
-  double along_ranks = 0;
-  double seen = 0;
-  for (std::size_t rank = 1; rank < tile.ranks(); rank += tile.ranks() / 8 | 1U) {
-    for (std::size_t step = 1; step < tile.steps(); step += tile.steps() / 4096 | 1U, ++seen) {
-      along_steps += std::abs(tile(rank, step) - tile(rank, step - 1));
-      along_ranks += std::abs(tile(rank, step) - tile(rank - 1, step));
-    }
-  }
-  return seen > 0 ? std::min(along_steps, along_ranks) / seen : HUGE_VAL;
-}
-
-/// The unit of an even grid on which a few ranks of the tile have an RMSE just under `error`. Both are of
-/// values times the range's gain.
-double rehearse_rounding(MatrixView tile, Range range, double error, Work& work) {
-  constexpr std::size_t cells = 8192;
-  QuantumSearch search(std::sqrt(11.8) * error, 0.04);
-  if (tile.size() < 2 * cells) {
-    return search.next();
-  }
-  const std::size_t stride = std::min(tile.size() / cells, tile.ranks() / 8) | 1U;
-  const std::size_t ranks = tile.ranks() / stride;
-  const std::size_t steps = std::min(tile.steps(), 2 * cells / ranks + 1);
-  const MatrixView few(&tile(stride / 2, (tile.steps() - steps) / 2), ranks, steps, stride * tile.stride());
-  const TileGoal goal{Kind::rmse, error / range.gain()};
-  for (int tries = 0; tries < 6 && !search.settled(); ++tries) {
-    const Gridded gridded = place_on_grid(few, range, EvenGrid{range, std::max(search.next(), error)});
-    search.learn(excess_of(few, goal, gridded, gridded.plane, work) / static_cast<double>(few.size()));
-  }
-  return search.next();
-}
-
-/// In the order of the search: exact and plainly rounded levels, then prediction, then wavelets.
-enum class Trial : std::uint8_t { rounded, predictive, smooth };
-
-/// What the search needs to know of a trial that ran ahead of its turn, besides its smallest stream.
-struct TrialNotes {
-  /// For the wavelets, once prediction has had its tries.
-  double budget = 0;
-  double smooth_forecast = 0;
-};
-
 class TileEncoder {
  public:
   /// `allowed` limits excess_of.
-  TileEncoder(MatrixView tile, const TileGoal& goal, double allowed, Work& work)
-      : tile_(tile), finite_(tile), goal_(goal), allowed_(allowed), work_(work) {
+  TileEncoder(MatrixView tile, const TileGoal& goal, double allowed, const TrialSchedule& schedule,
+              Work& work)
+      : tile_(tile), finite_(tile), goal_(goal), allowed_(allowed), schedule_(schedule), work_(work) {
     std::optional<Range> range = finite_range(tile);
     work_.samples_scanned += tile.size();
     if (!range) {
@@ -111,20 +46,14 @@ class TileEncoder {
     range_ = *range;
   }
 
-  Bytes encode(std::span<const Bytes> trials) && {
-    ahead_ = trials;
+  Bytes encode() && {
     search();
     return best_.empty() || best_.size() > tile_.size() * sizeof(double) ? raw() : std::move(best_);
   }
 
-  Bytes run_ahead(Trial trial) && {
-    only_ = trial;
+  Bytes run_ahead() && {
     search();
-    ByteWriter out;
-    out.put(notes_.budget);
-    out.put(notes_.smooth_forecast);
-    out.put_raw(best_);
-    return out.take();
+    return TrialResult{smooth_budget_, smooth_forecast_, best_}.packed();
   }
 
  private:
@@ -143,48 +72,13 @@ class TileEncoder {
       } else if (goal_.kind != Kind::lossless) {
         try_pointwise();
       }
-      if (best_.empty() && !exact_first && !only_) {
+      if (best_.empty() && !exact_first && !schedule_.is_ahead()) {
         try_exact();
       }
     }
   }
 
-  // Trials that run apart.
-
-  std::pair<TrialNotes, ByteView> result_of(Trial trial) const {
-    ByteReader in(ahead_[static_cast<std::size_t>(trial)]);
-    const TrialNotes notes{in.get<double>(), in.get<double>()};
-    return {notes, in.rest()};
-  }
-
-  /// Whether to run this trial now. One that ran ahead offers its stream instead.
-  bool runs(Trial trial) {
-    if (ahead_.empty()) {
-      return only_.value_or(trial) == trial;
-    }
-    if (const ByteView found = result_of(trial).second;
-        !found.empty() && (best_.empty() || found.size() < best_.size())) {
-      best_.assign(found.begin(), found.end());
-    }
-    return false;
-  }
-
-  /// Ahead of their turn, wavelets cannot know what they have to beat, and take it for a bit a cell.
-  std::size_t guessed_rival() const { return tile_.size() / 8; }
-
-  /// The search keeps what they found only if it would have found the same.
-  bool runs_smooth(double budget) {
-    if (ahead_.empty()) {
-      return runs(Trial::smooth);
-    }
-    const TrialNotes notes = result_of(Trial::smooth).first;
-    const auto may_beat = [&](std::size_t bytes) {
-      return smooth_may_win(notes.smooth_forecast, bytes, tile_.size());
-    };
-    return notes.budget != budget ||
-           (may_beat(best_.size()) && (!may_beat(guessed_rival()) || runs(Trial::smooth)));
-  }
-
+  bool runs(Trial trial) { return schedule_.runs(trial, best_); }
   bool fast() const { return goal_.preset == Preset::fast; }
 
   /// The error that a cell may have on average, around `value`.
@@ -278,8 +172,8 @@ class TileEncoder {
       }
       budget *= std::max(0.99 * allowed_ / found, 0.01);
     }
-    notes_.budget = ahead_.empty() ? budget : result_of(Trial::predictive).first.budget;
-    offer_smooth(gridded, {.budget = notes_.budget});
+    smooth_budget_ = schedule_.smooth_budget(budget);
+    offer_smooth(gridded, {.budget = smooth_budget_});
   }
 
   /// On an even grid so coarse that rounding to it lands just under the budget.
@@ -363,14 +257,14 @@ class TileEncoder {
         sample_roughness(finite_) > 2 * typical_error(range_.low)) {
       return;
     }
-    if (!runs_smooth(allowance.budget)) {
+    if (!schedule_.runs_smooth(allowance.budget, best_)) {
       return;
     }
-    const std::size_t to_beat = only_ ? guessed_rival() : best_.size();
+    const std::size_t to_beat = schedule_.smooth_rival(best_);
     ByteWriter out = start(Method::smooth, false);
     write_gridded(gridded, out);
-    if (const auto decoded = encode_smooth(gridded.plane, allowance, goal_.preset, to_beat,
-                                           notes_.smooth_forecast, out, work_)) {
+    if (const auto decoded =
+            encode_smooth(gridded.plane, allowance, goal_.preset, to_beat, smooth_forecast_, out, work_)) {
       offer(out, excess(gridded, *decoded));
     }
   }
@@ -408,6 +302,7 @@ class TileEncoder {
   MatrixView finite_;  ///< The tile, with stand-ins for cells that are not finite.
   TileGoal goal_;
   double allowed_;
+  TrialSchedule schedule_;
   Work& work_;
   NonFiniteCells non_finite_;
   Matrix filled_;
@@ -415,16 +310,15 @@ class TileEncoder {
   bool stepwise_ = false;
   bool stepwise_across_ranks_ = false;
   Bytes best_;
-  std::optional<Trial> only_;
-  std::span<const Bytes> ahead_;
-  TrialNotes notes_;
+  double smooth_budget_ = 0;
+  double smooth_forecast_ = 0;
 };
 
 TileEncoder encoder_for(MatrixView tile, const TileGoal& goal, const Demand& own, const Demand& total,
-                        Work& work) {
+                        const TrialSchedule& schedule, Work& work) {
   const bool exact = goal.kind == Kind::lossless || !(goal.tolerance > 0);
   const TileGoal aim = exact ? TileGoal{Kind::lossless, 0, goal.preset} : goal;
-  return {tile, aim, aim.kind == Kind::rmse ? share_of_budget(own, total) : 0, work};
+  return {tile, aim, aim.kind == Kind::rmse ? share_of_budget(own, total) : 0, schedule, work};
 }
 
 }  // namespace
@@ -432,14 +326,15 @@ TileEncoder encoder_for(MatrixView tile, const TileGoal& goal, const Demand& own
 
 Bytes encode_tile(MatrixView tile, const TileGoal& goal, const Demand& own, const Demand& total, Work& work,
                   std::span<const Bytes> trials) {
-  return tile.size() == 0 ? Bytes() : tile_codec::encoder_for(tile, goal, own, total, work).encode(trials);
+  return tile.size() == 0
+             ? Bytes()
+             : tile_codec::encoder_for(tile, goal, own, total, {tile.size(), trials}, work).encode();
 }
 
 Bytes run_trial(std::size_t trial, MatrixView tile, const TileGoal& goal, const Demand& own,
                 const Demand& total, Work& work) {
-  return tile.size() == 0 ? Bytes()
-                          : tile_codec::encoder_for(tile, goal, own, total, work)
-                                .run_ahead(static_cast<tile_codec::Trial>(trial));
+  const tile_codec::TrialSchedule only(tile.size(), static_cast<tile_codec::Trial>(trial));
+  return tile.size() == 0 ? Bytes() : tile_codec::encoder_for(tile, goal, own, total, only, work).run_ahead();
 }
 
 }  // namespace wavescale
