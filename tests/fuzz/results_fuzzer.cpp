@@ -49,9 +49,11 @@ bool gives_a_page(std::string_view text, const std::filesystem::path& sample) {
 
 bool fuzz_results(ByteView bytes) {
   const std::string_view text = as_text(bytes);
-  return Json::accept(text) && std::ranges::any_of(result_kinds, [&](const ResultKind& kind) {
-           return kind.fits(text) && gives_a_page(text, source_dir() / "tests/released" / kind.sample);
-         });
+  // Every kind that fits has its turn, since a run and a prediction share their fields and not their archive.
+  return Json::accept(text) && std::ranges::count_if(result_kinds, [&](const ResultKind& kind) {
+                                 return kind.fits(text) &&
+                                        gives_a_page(text, source_dir() / "tests/released" / kind.sample);
+                               }) > 0;
 }
 
 }  // namespace wavescale::test
