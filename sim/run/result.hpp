@@ -45,7 +45,7 @@ struct Times {
         {"compress_s", compress_s, "Seconds of compressing and writing", Unit::seconds, "compress and write"},
         {"raw_dump_s", raw_dump_s, "Seconds to write the raw loads instead, to a file for each rank",
          Unit::seconds, "raw, a file each"},
-        {"raw_shared_s", raw_shared_s, "Seconds to write them to one shared file", Unit::seconds,
+        {"raw_shared_s", raw_shared_s, "Seconds to write the raw loads to one shared file", Unit::seconds,
          "raw, one shared file"},
         {"overhead", overhead, "`compress_s / app_s`; null if the workload took no time", Unit::percent},
         {"flushes", flushes, "How often the ranks compressed"},
