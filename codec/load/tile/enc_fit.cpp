@@ -49,10 +49,8 @@ void solve_rounded(std::vector<double> matrix, std::vector<double> right, double
 
 }  // namespace
 
-Fit::Fit(std::size_t room, double memory)
-    : memory_(memory),
-      stride_(((batch_cells + room) / max_lanes + 1) * max_lanes),
-      batch_(row_count * stride_) {}
+Fit::Fit(std::size_t room)
+    : stride_(((batch_cells + room) / max_lanes + 1) * max_lanes), batch_(row_count * stride_) {}
 
 void Fit::add(const Rounding& rounded, const Model& model) {
   const float per_unit = 1 / static_cast<float>(model.quantum);
@@ -120,7 +118,7 @@ Weights Fit::solve(const Model& model) {
                   std::span(weights).subspan(equations->first));
     for (std::vector<double>* sums : {&equations->matrix, &equations->right}) {
       for (double& sum : *sums) {
-        sum *= memory_;
+        sum *= 0.6;
       }
     }
   }

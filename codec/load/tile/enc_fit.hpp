@@ -13,15 +13,15 @@ namespace wavescale::tile_codec {
 
 class Fit {
  public:
-  /// For diagonals of up to `room` cells. After each solution, the cells so far count `memory` times as much.
-  Fit(std::size_t room, double memory);
+  /// For diagonals of up to `room` cells.
+  explicit Fit(std::size_t room);
 
   /// Where Predictor::predict is to keep the next diagonal's features.
   MatrixSpan<float> features() { return {row(1) + size_, feature_count, stride_ - size_, stride_}; }
 
   /// Takes in that diagonal once it is rounded. `model` is the predictor's.
   void add(const Rounding& rounded, const Model& model);
-  /// The best weights so far.
+  /// The best weights so far. What was added until now counts less from here on.
   Weights solve(const Model& model);
 
  private:
@@ -40,7 +40,6 @@ class Fit {
   float* row(std::size_t index) { return &batch_[index * stride_]; }
   void flush();
 
-  double memory_;
   std::size_t stride_;
   std::size_t size_ = 0;
   /// Rows: the level's miss, all features, the scale's miss, and the roots of both groups' weights.

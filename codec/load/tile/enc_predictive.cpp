@@ -31,6 +31,8 @@ Effort effort_of(Preset preset) {
 constexpr std::size_t least_fitted_cells = 1024;
 constexpr std::size_t small_plane_cells = 32768;
 constexpr std::size_t large_plane_cells = 131072;
+/// The share of zeros above which residuals are scarce.
+constexpr double sparse_zeros = 0.86;
 
 /// What a rehearsal showed.
 struct Trial {
@@ -59,22 +61,26 @@ class Encoder {
       return;
     }
     const std::size_t share = std::min(effort_.sample_share, plane_.size() / least_fitted_cells);
-    // A large plane's samples have cells to spare.
+    Fit fit(std::max(diagonal_room(skewed_), most_strands + max_lanes));
     const bool is_large = plane_.size() > large_plane_cells && !effort_.mixed;
-    Fit fit(std::max(diagonal_room(skewed_), most_strands + max_lanes), is_large ? 0.35 : 0.6);
+    double most_zeros = 0;
     for (int pass = 0; pass < effort_.sample_fits; ++pass) {
       const Sample sample = sample_of(plane_, structure_, share, pass);
+      // Fewer cells will do where many have a residual to learn from.
+      const bool has_spare = is_large && pass > 0 && most_zeros <= sparse_zeros;
       const std::size_t usual = sample.plane.size() > 8192 ? 2 : 1;
-      rehearse(sample.plane, sample.structure, {&fit, is_large ? 5 : usual});
+      rehearse(sample.plane, sample.structure, {&fit, has_spare ? 5 : usual});
+      most_zeros = std::max(most_zeros, zeros_);
       // A sample can miss the few cells that make most of the error.
       quantum_ = std::min(quantum_, 2 * std::min(first_quantum_, most_quantum_ / 2));
     }
     // Where few residuals correct the predictions, their errors build up further than a sample shows.
     // And the samples of a small plane miss its few busy ranks.
-    const bool samples_mislead = zeros_ > 0.86 || (plane_.size() <= small_plane_cells && skewed_.count == 1);
-    if (samples_mislead && is_large && zeros_ < 0.94) {
+    const bool samples_mislead =
+        zeros_ > sparse_zeros || (plane_.size() <= small_plane_cells && skewed_.count == 1);
+    if (samples_mislead && is_large && most_zeros < 0.92) {
       const Sample quarter = sample_of(plane_, structure_, 4, effort_.sample_fits);
-      rehearse(quarter.plane, quarter.structure, {&fit, 5});
+      rehearse(quarter.plane, quarter.structure, {&fit, 3});
       return;
     }
     const int whole_fits = std::max(effort_.whole_fits, samples_mislead ? 1 : 0);
