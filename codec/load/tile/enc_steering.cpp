@@ -62,11 +62,12 @@ bool Steering::accept(double error) {
   // Half of their part of what is left stays for the diagonals to come.
   const double planned = plan_left_ > 0 ? 0.5 * left * plan_after / plan_left_ : 0;
   const double to_come = 1 - static_cast<double>(diagonal_ + 1) / static_cast<double>(plan_.size());
-  const double reserve = std::max(planned, least_reserve * budget_ * to_come);
-  if (error > left - reserve && quantum_ > 1) {
+  const double least = least_reserve * budget_ * to_come;
+  if (error > left - std::max(planned, least) && quantum_ > 1) {
     quantum_ = std::max(1, static_cast<std::int32_t>(0.75 * quantum_));
     growth_ = law_.growth(quantum_);
-    next_aim_ = plan_left_;
+    // After a spike it aims anew. Down to its reserve, that would only be refused again at every diagonal.
+    next_aim_ = planned > least ? plan_left_ : next_aim_;
     return false;
   }
   spent_ += error;
