@@ -6,6 +6,7 @@
 #include <wavescale/base/error.hpp>
 #include <wavescale/base/files.hpp>
 #include <wavescale/trace/format.hpp>
+#include <wavescale/trace/listing/listing.hpp>
 #include <wavescale/trace/tables.hpp>
 
 namespace wavescale::trace {
@@ -45,6 +46,15 @@ ByteView checked_body(ByteView bytes) {
     throw InputError("it is damaged: its checksum does not match");
   }
   return in.rest();
+}
+
+/// The oldest that can hold it.
+unsigned version_for(const Trace& trace) {
+  const std::vector<bool> to_list = profiles_to_list(trace);
+  if (trace.header.time_error_ppm > 0 || std::ranges::count(to_list, true) > 0) {
+    return 3;
+  }
+  return trace.names.empty() && trace.header.core_speed == 0 ? 1 : 2;
 }
 
 }  // namespace

@@ -451,14 +451,6 @@ class TableCoder {
 
 }  // namespace
 
-unsigned version_for(const Trace& trace) {
-  const std::vector<bool> to_list = profiles_to_list(trace);
-  if (trace.header.time_error_ppm > 0 || std::ranges::count(to_list, true) > 0) {
-    return 3;
-  }
-  return trace.names.empty() && trace.header.core_speed == 0 ? 1 : 2;
-}
-
 Bytes encode_tables(const Trace& trace, unsigned version) {
   std::size_t numbers = 20 * (trace.sites.size() + trace.wordings.size());
   for (const Grammar& pattern : trace.patterns) {

@@ -5,9 +5,6 @@
 
 namespace wavescale::trace {
 
-/// The oldest that can hold it.
-unsigned version_for(const Trace& trace);
-
 Bytes encode_tables(const Trace& trace, unsigned version = 1);
 
 /// Every index in the result is in range. Throws InputError.
