@@ -64,7 +64,7 @@ Histogram sample_deviations(MatrixView tile, double tolerance, Work& work) {
   // A front can cross a short tile between two blocks that lie far apart.
   const std::size_t blocks = std::max((tile.steps() + 16 * survey_block - 1) / (16 * survey_block),
                                       std::min<std::size_t>(tile.steps() / survey_block, 4));
-  // Only tiles of few steps are so tall, and their blocks cover most of them.
+  // So tall a tile has at most 128 steps, and its blocks cover a quarter of them or more.
   const std::size_t stride = tile.ranks() > 2048 ? 3 : 1;
   for (std::size_t taken = 0; taken < blocks; ++taken) {
     const std::size_t first =
